@@ -1,0 +1,1 @@
+"""Offline work: corpora, labels, torch networks, the training loop, export and metrics."""
