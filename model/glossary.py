@@ -27,15 +27,21 @@ COLUMNS = Columns(
 
 # A spreadsheet that saves the file again may quote the line and pad it with delimiters.
 _FORMAT_LINE = re.compile(r'[\s"]*#\s*editnts\s+glossary\b(.*)', re.IGNORECASE)
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def read_glossary(path: StrPath) -> dict[str, str]:
     """The `glossary` option of a request. An empty replacement deletes the term."""
+    lines = read_lines(path)
+    if not any(map(str.strip, lines)):
+        raise FileError(f"{path}: is empty; a glossary with no terms needs at least its header, term,replacement")
     entries: dict[str, Entry] = {}
-    for line, left, right in read_columns(_without_format_line(read_lines(path), path), path, COLUMNS):
+    for line, left, right in read_columns(_without_format_line(lines, path), path, COLUMNS):
         if "\n" in left or "\n" in right:
             raise FileError(f"{path}, line {line}: a cell holds a line break; remove it, or close the cell's quotes")
         entry = Entry(line, " ".join(left.split()), " ".join(right.split()))
+        if _CONTROL.search(entry.left + entry.right):
+            raise FileError(f"{path}, line {line}: a cell holds a control character; remove it")
         if not entry.left:
             raise FileError(f"{path}, line {line}: the term is empty")
         if max(len(entry.left), len(entry.right)) > MAX_TERM_LENGTH:

@@ -19,11 +19,12 @@ _SILENT = re.compile(
     | (?<=[^aeiouyétd])(?<!{_C}[lr])ed$ | (?<=[lrw]l|rr)ed$         # walked, called; not wanted, tabled
     | (?<=[^aeiouyéscxzg])(?<![cs]h)(?<!{_C}[lr])es$ | (?<=[lrw]l)es$   # makes; not boxes, tables
     | (?<=[gq])ue[sd]?$ (?<!argue) (?<!argue[sd])                   # league, unique
-    | (?<=[aeiouy][^aeiouy])e(?=(?:ly|ments?|ful|fully|less|ness|ty|ways?|work|works|lines?|times?|house|holds?)$)
+    | (?<=[aeiouy][^aeiouy])e(?=(?:ly|ments?|ful|fully|less|ness|ty|ways?|works?|lines?|times?|house|holds?)$)
         (?<!^ele)(?<!ple)(?<!cre)                                   # lately, movement; not element
-    | (?<=[nr][cgsv]|dg)e(?=(?:ly|ments?|ful|less|ness)$)           # largely, announcement
-    | (?:(?<=^some)|(?<=^home)|(?<=^life)|(?<=^fire)|(?<=^base)|(?<=^fore)|(?<=^else))(?={_C}+[aeiouy])(?!st|r)
-    | (?:(?<=^there)|(?<=^where)|(?<=^here))(?=[bfw]) | (?<=^every)(?!one)
+    | (?<=[lnr][cgsv]|dg|qu)e(?=(?:ly|ments?|ful|less|ness)$)           # largely, announcement
+    | ^(?:some|home|life|fire|base|fore|else|wide|trade|space|stake|whole|wave|nine)
+        (?=[bcfghmptw]|l[aio]|sp|sty|sa|one$)(?!(?:ments?|ful|ty|ways?|works?|lines?|times?|holds?)$)  # somewhere
+    | ^(?:there|where|here)(?=[bfw]) | ^every(?!one)
     | (?<=^bus)i(?=ness) | (?<=ic)a(?=lly$)
     """,
     re.VERBOSE,
@@ -31,13 +32,14 @@ _SILENT = re.compile(
 # Each match is a syllable that shares a run of vowel letters with another, or has no vowel letter.
 _EXTRA = re.compile(
     r"""
-      (?<![ct])(?<!rr)(?<![aeiou])i(?=a)(?!ament) | (?<=[ct])i(?=at|a[cs]?$)     # media, associate; not social
+      (?<![cst])(?<!rr)(?<![aeiou])i(?=a)(?!ament) | (?<=[ct])i(?=at|a[cs]?$)     # media, associate; not social
     | (?<![cgstxh])(?<![aeiou])(?<!ll)(?<!un)(?<!in)(?<!av)i(?=o) | (?<=[ct])i(?=os?$)  # radio; not nation, million
-    | i(?=u) | (?<![gq])u(?=a)(?!ad|as[i]) | (?<![gq])u(?=o|en|el|et|id|in|it[yi])
-    | (?<![gcp])e(?=o)(?!u) | (?<=[nt])e(?=ous) | (?<=^g)e(?=o[^r]) | (?<=cl)e(?=us) | (?<=[sl])e(?=um)
-    | (?<=[aeiouy][^aeiouy])e(?=a[sn]?$)(?<!^oce)(?<!le)(?<!me) | (?<=cr)e(?=at[^u]) | (?<=^r)e(?=act|alit|ali[sz]|i[mn]\w\w|us|el)
+    | i(?=u) | (?<![gq])u(?=a)(?!ad|as[i]) | (?<![gq])u(?=o|e[lntr]|id|in(?!gs?$)|it[yi])
+    | (?<![gcp])e(?=o)(?!u) | (?<=[nt])e(?=ous) | (?<=^g)e(?=o[^r]) | (?<=ucl)e(?=[aiu]) | (?<=[sl])e(?=um)
+    | (?<=[aeiouy][^aeiouy])e(?=a[sn]?$)(?<!^oce)(?<!le)(?<!me) | (?<=cr)e(?=at[^u])
+    | (?<=^r)e(?=act|alit|ali[sz]|i[mn]\w\w|us|el)
     | (?<=[aeiouy])(?<![gq]u)(?=ings?$) | (?<=[aeiou])y(?=[aou]|e(?![sd]?$)|i(?!ngs?$)) | (?<=[^aeiou])y(?=[ao])
-    | (?<=[^aeiouy])i(?=et[^h]|ers?$|est$)(?<!^[pt]i)(?<!^pri) | (?:(?<=[^ctr])|(?<=[^f]r)|(?<=^sc))i(?=en[tc])
+    | (?<=[^aeiouy])i(?=et(?!h)|ers?$|est$)(?<!^[pt]i)(?<!^pri)(?<!ldi) | (?:(?<=[^ctr])|(?<=[^f]r)|(?<=^sc))i(?=en[tc])
     | (?<=p)o(?=e[mt]) | (?<=^c)o(?=op|ord|inc|ex) | (?<=[aeiouy]s|th)m(?=s?$) | (?<=[dszlv])n(?='t$)
     | (?:(?<=[sxz])|(?<=[cgs]e|[cs]h))'(?=s$) | (?<=[aeiouy])é | é(?=[aiou]) | ^mc
     """,

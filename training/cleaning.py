@@ -21,6 +21,7 @@ _MOJIBAKE = re.compile(r"[\ufffd\x80-\x9f]|[ÃÂ][\xa0-\xbf]|â€|Ã(?![A-Z])|(
 _WORD = re.compile(r"[^\W_]+")
 _SENTENCE_GAP = re.compile(r"(?<=[.!?])[\"'”’)]*\s+(?=[^a-z])|\n\s*\n|\n(?=\s*(?:[-*•#|>]|\d+[.)]))")
 _MARKUP = re.compile(r"<[^<>]*>|\]\([^()]*\)|&\w+;")
+_OPENERS = {"a", "an", "the", "he", "she", "it", "they", "we", "you", "i", "his", "her", "its", "this", "there"}
 
 # The sides of a short pair can be right and share no word: "Discontinue immediately" and "Stop now".
 MIN_WORDS_TO_JUDGE = 8
@@ -105,8 +106,8 @@ class LeakFilter:
             self._sizes.append(len(trigrams))
         self._letters.discard("")
         self._holders = dict(holders)
-        # "It" opens sentences more often than not, so a word needs only a tenth of its uses in lower case.
-        self._common = {
+        # "However" opens sentences more often than not, so a word needs only a tenth of its uses in lower case.
+        self._common = _OPENERS | {
             word for word, uses in spellings.items() if word.islower() and 9 * uses >= spellings[word.capitalize()]
         }
 
@@ -119,22 +120,25 @@ class LeakFilter:
         hits = [self._holders[trigram] for trigram in trigrams if trigram in self._holders]
         if len(hits) < min(self.MIN_SHARED_INSIDE, max(self.MIN_SHARED, self.MIN_SHARE_OF_LONGER * len(trigrams))):
             return False
-        return any(
-            self._overlaps(shared, len(trigrams), self._sizes[number])
-            and not self._names_differ(words, self._sentences[number].split())
+        near = [
+            self._sentences[number].split()
             for number, shared in Counter(chain.from_iterable(hits)).items()
-            if shared >= self.MIN_SHARED
-        )
+            if shared >= self.MIN_SHARED and self._overlaps(shared, len(trigrams), self._sizes[number])
+        ]
+        name = self._first_name(words)
+        if name is None or any(name in others for others in near):
+            return bool(near)
+        # No near sentence has this one's name. If one has another name in its place, they only share a template.
+        return bool(near) and all(self._first_name(others) in (None, *words) for others in near)
 
     def _overlaps(self, shared: int, size: int, other_size: int) -> bool:
         if shared >= self.MIN_SHARE_OF_LONGER * max(size, other_size):
             return True
         return shared >= max(self.MIN_SHARED_INSIDE, self.MIN_SHARE_OF_SHORTER * min(size, other_size))
 
-    def _names_differ(self, words: list[str], others: list[str]) -> bool:
-        """Whether the first name or number in each sentence is missing from the other."""
-        name, other_name = (next((word for word in side if word not in self._common), None) for side in (words, others))
-        return name is not None and other_name is not None and name not in others and other_name not in words
+    def _first_name(self, words: list[str]) -> str | None:
+        """The first name, number or unseen word. Letter case cannot tell, since some corpora have none."""
+        return next((word for word in words if word not in self._common), None)
 
 
 def _held_out(path: Path) -> Iterator[str]:

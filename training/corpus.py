@@ -41,7 +41,7 @@ class Pair(NamedTuple):
 
 
 def read_pairs(path: StrPath, target: StrPath | None = None, format: CorpusFormat | None = None) -> list[Pair]:
-    """Every pair in the file, in order. A pair with an empty side is kept, for cleaning to count."""
+    """Every pair in the file, in order, with single spaces. One with an empty side is kept, for cleaning to count."""
     by_suffix = format is None
     format = format or ("parallel" if target is not None else FORMATS.get(content_suffix(path)))
     if format is None:
@@ -51,8 +51,7 @@ def read_pairs(path: StrPath, target: StrPath | None = None, format: CorpusForma
     if target is not None:
         pairs = _read_parallel(path, target)
     elif format == "tsv":
-        delimiter = "\t" if content_suffix(path) == ".tsv" else None
-        pairs = [Pair(left, right) for _, left, right in read_columns(read_lines(path), path, COLUMNS, delimiter)]
+        pairs = _read_table(path)
     elif format == "jsonl":
         pairs = [_record_pair(record, f"{path}, line {line}") for line, record in read_records(path)]
     else:
@@ -61,7 +60,7 @@ def read_pairs(path: StrPath, target: StrPath | None = None, format: CorpusForma
             raise FileError(f"{path}: has no {{old|new}} edit; give its target file, or state the format as inline")
     if not pairs:
         raise FileError(f"{path}: holds no pairs")
-    return pairs
+    return [Pair(" ".join(hard.split()), " ".join(plain.split())) for hard, plain in pairs]
 
 
 def parse_inline(line: str) -> tuple[str, list[tuple[int, int, str]]]:
@@ -110,10 +109,16 @@ def _record_pair(record: object, where: str) -> Pair:
         if not isinstance(record[key], str):
             raise FileError(f"{where}: {json.dumps(key)} must be a string")
         try:
-            sides.append(check_unicode(record[key]).strip())
+            sides.append(check_unicode(record[key]))
         except ValueError as error:
             raise FileError(f"{where}: {json.dumps(key)} {error}") from None
     return Pair(*sides)
+
+
+def _read_table(path: StrPath) -> list[Pair]:
+    lines = read_lines(path)
+    tabs = content_suffix(path) == ".tsv" and any("\t" in line for line in lines)
+    return [Pair(left, right) for _, left, right in read_columns(lines, path, COLUMNS, "\t" if tabs else None)]
 
 
 def _read_parallel(path: StrPath, target: StrPath) -> list[Pair]:
@@ -133,5 +138,5 @@ def _read_inline(path: StrPath) -> list[Pair]:
         except InputError as error:
             raise FileError(f"{path}, line {number}: {error}") from None
         if line:
-            pairs.append(Pair(source.strip(), _EDIT.sub(r"\2", line).strip()))
+            pairs.append(Pair(source, _EDIT.sub(r"\2", line)))
     return pairs
