@@ -1,0 +1,56 @@
+"""The `editnts` command. Each subcommand imports what it needs when it runs, so that start-up stays quick."""
+
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from editnts.cli.evaluate import evaluate
+from editnts.cli.rate import rate
+from editnts.cli.serve import serve
+from editnts.cli.simplify import simplify
+from editnts.cli.terminal import ERROR_STATUS, print_error
+from editnts.model.errors import EditNTSError
+
+TRAIN_EXTRA = {"onnx", "safetensors", "torch", "transformers", "wordfreq"}
+
+# Typer's own tracebacks can print local variables, and those hold the user's text.
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(simplify)
+app.command()(serve)
+app.command()(evaluate)
+app.add_typer(rate, name="rate")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"editnts {version('editnts')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _editnts(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    """Turn hard English into plain English, and see every edit."""
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Exits with 0, or with 2 after a one-line message."""
+    try:
+        app(args=arguments, prog_name="editnts")
+    except EditNTSError as error:
+        print_error(str(error))
+    except OSError as error:
+        print_error(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except ModuleNotFoundError as error:
+        package = (error.name or "").partition(".")[0]
+        if package not in TRAIN_EXTRA:
+            raise
+        print_error(f'this needs {package}, from the train extra; in the editnts checkout, run: pip install ".[train]"')
+    sys.exit(ERROR_STATUS)
