@@ -46,6 +46,7 @@ def apply(source: str, replacements: list[tuple[int, int, str]]) -> str:
         ("markdown", "Please **go**.", "Please go", "Go", "**Go**."),
         ("markdown", "`x` runs.", "", "The ", "The `x` runs."),
         ("markdown", "**Go** now.", "", "Please ", "Please **Go** now."),
+        ("markdown", "<!-- a --> *b*", "", "So ", "<!-- a --> So *b*"),
         ("markdown", "a**b**c", "b", "(b)", None),
         ("markdown", "[Terms](u) apply.", "Terms", "Rules", "[Rules](u) apply."),
         ("markdown", "[Terms] apply.\n\n[terms]: u", "Terms", "Rules", None),

@@ -13,7 +13,7 @@ LIST_MARKER = (
 
 _NEVER = re.compile(r"(?!)")
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<~|$#]|&(?! )|!\Z")
-_MARKDOWN_MARKER = re.compile(r"\A(\d{1,9}(?=[.)](?:\s|\Z))|(?=[-+=>:]))")
+_MARKDOWN_MARKER = re.compile(r"\A(\d{1,9}(?=[.)](?:\s|\Z))|(?=[-+=>]|:[-|]))")
 
 
 @dataclass(frozen=True)
@@ -34,13 +34,14 @@ def _escape_text(new: str, before: str) -> str | None:
 
 def _escape_markdown(new: str, before: str) -> str:
     new = _MARKDOWN_SPECIAL.sub(r"\\\g<0>", new)
-    if before.isspace():  # another edit may bring these words to the start of the line
-        return _MARKDOWN_MARKER.sub(r"\1\\", new)
+    if not before.isalnum() or new[:1].isdigit():  # another edit may bring these words to the start of the line
+        new = _MARKDOWN_MARKER.sub(r"\1\\", new)
     return "\\" + new if before == "]" and new.startswith(("(", ":")) else new
 
 
 LINES = Dialect(lambda new, _: new)
 HTML = Dialect(lambda new, _: html.escape(new, quote=False))
+HTML_IN_MARKDOWN = Dialect(HTML.escape, needs_company=re.compile("<"))  # the block must still start with its tag
 TEXT = Dialect(
     _escape_text,
     marker=re.compile(rf"(?:{LIST_MARKER}|#{{1,6}})(?:\s|\Z)|>|[-=_*~]{{2}}"),

@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 
 from editnts.model.documents.block import Block
 from editnts.model.documents.builder import Builder, Excerpt, body_start
-from editnts.model.documents.dialects import HTML
+from editnts.model.documents.dialects import HTML, Dialect
 from editnts.model.documents.elements import Elements, Tag
 from editnts.model.documents.pieces import OPAQUE, UNCHANGED, Kind
 
@@ -69,11 +69,11 @@ def parse_tag(text: str) -> Tag | None:
 
 
 def read_html(source: str, max_depth: int) -> Iterator[Block]:
-    return read_fragment(source, Excerpt(source, [(body_start(source), len(source))]), Elements(max_depth))
+    return read_fragment(source, Excerpt(source, [(body_start(source), len(source))]), Elements(max_depth), HTML)
 
 
-def read_fragment(source: str, excerpt: Excerpt, elements: Elements) -> Iterator[Block]:
-    builder = Builder(source, excerpt, HTML)
+def read_fragment(source: str, excerpt: Excerpt, elements: Elements, dialect: Dialect) -> Iterator[Block]:
+    builder = Builder(source, excerpt, dialect)
     events = _Scanner(excerpt.text).events
     for index, (start, event) in enumerate(events[:-1]):
         end = events[index + 1][0]

@@ -12,7 +12,7 @@ from mdit_py_plugins.front_matter import front_matter_plugin
 
 from editnts.model.documents.block import Block
 from editnts.model.documents.builder import Builder, Excerpt, Span, body_start, line_spans
-from editnts.model.documents.dialects import MARKDOWN
+from editnts.model.documents.dialects import HTML_IN_MARKDOWN, MARKDOWN
 from editnts.model.documents.elements import Elements
 from editnts.model.documents.html import read_fragment
 from editnts.model.documents.limits import Budget, too_tangled
@@ -117,7 +117,7 @@ def read_markdown(source: str, max_depth: int) -> Iterator[Block]:
     for leaf, spans in _locate(source, leaves):
         excerpt = Excerpt(source, spans)
         if leaf.token.type == "html_block":
-            yield from read_fragment(source, excerpt, elements)
+            yield from read_fragment(source, excerpt, elements, HTML_IN_MARKDOWN)
         else:
             found = find_spans(excerpt.text, references, budget)
             paragraph = Paragraph(Builder(source, excerpt, MARKDOWN), found, elements, bool(references))

@@ -12,7 +12,7 @@ from markdown_it.token import Token
 from editnts.model.documents.limits import Budget, too_tangled
 
 _MAX_MARKS = 50_000  # in one paragraph; each costs a token of several hundred bytes
-_MARK = re.compile(r"[*_~`\[<&\\]")
+_MARK = re.compile(r"[*_~`\[<&$\\]")
 _MATH = re.compile(r"\$\$[^$]++\$\$|(?<!\d)\$(?![\s{])[^$`]++(?<![\s\\])\$(?!\d)")
 _FOOTNOTE = re.compile(r"\[\^[^\s\[\]]++\](?!\()")
 
@@ -92,6 +92,8 @@ _PARSER = _make_parser()
 
 def find_spans(text: str, references: dict[str, Any], budget: Budget) -> list[Found]:
     """The inline markup of one paragraph, in order."""
+    if not _MARK.search(text):
+        return []
     if len(text) > _MAX_MARKS and len(_MARK.findall(text)) > _MAX_MARKS:
         raise too_tangled()
     tokens: list[Token] = []

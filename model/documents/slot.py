@@ -57,7 +57,9 @@ class Slot:
 
     def write(self, new: str) -> str | None:
         """The source text that makes this slot read `new`, or None if that is unsafe."""
-        if OPAQUE in new or not self._keeps_left_edge(new) or not self._keeps_right_edge(new):
+        if OPAQUE in new or not (self.piece.text or self._may_vanish()):
+            return None
+        if not self._keeps_left_edge(new) or not self._keeps_right_edge(new):
             return None
         start, end = self.piece.source_span(self.start, self.end)
         starts_line = self.start == 0 and self.before.kind is Kind.WRAP
@@ -74,7 +76,9 @@ class Slot:
     def _keeps_left_edge(self, new: str) -> bool:
         text, start, end = self.piece.text, self.start, self.end
         allowed = _allowed(self.before.right, text[:1], not new)
-        if start > 0 and not (start < len(text) and _can_be_uncovered(text[start - 1], text[start], allowed)):
+        if 0 < start < len(text) and not _can_be_uncovered(text[start - 1], text[start], allowed):
+            return True
+        if 0 < start == len(text) and not self._may_vanish():
             return True
         if new:
             return class_of(new[0]) in allowed
@@ -83,7 +87,9 @@ class Slot:
     def _keeps_right_edge(self, new: str) -> bool:
         text, start, end = self.piece.text, self.start, self.end
         allowed = _allowed(self.after.left, text[-1:], not new)
-        if end < len(text) and not (end > 0 and _can_be_uncovered(text[end], text[end - 1], allowed, True)):
+        if 0 < end < len(text) and not _can_be_uncovered(text[end], text[end - 1], allowed, True):
+            return True
+        if 0 == end < len(text) and not self._may_vanish():
             return True
         if new:
             return class_of(new[-1]) in allowed
