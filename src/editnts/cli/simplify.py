@@ -33,7 +33,7 @@ class _Document:
 def simplify(
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[PATH]...", help="Files and folders. With none, or with -, standard input."),
+        typer.Argument(metavar="PATH", help="Files and folders. With none, or with -, standard input."),
     ] = None,
     format: Annotated[
         Format | None, typer.Option(help="lines is one sentence a line.", show_default="by extension, or text")
