@@ -3,13 +3,14 @@
 from typing import Any
 
 from fastapi import FastAPI
+from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from editnts.service.errors import STATUSES, ErrorReply
 from editnts.service.requests import BatchRequest, SimplifyRequest
 from editnts.service.settings import Settings
 
-BODIES = {"/simplify": SimplifyRequest, "/simplify/batch": BatchRequest}
+BODIES: dict[str, type[BaseModel]] = {"/simplify": SimplifyRequest, "/simplify/batch": BatchRequest}
 KEYED = (*BODIES, "/info")
 
 

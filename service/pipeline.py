@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 
-from editnts.model.options import Options
+from editnts.model.options import Options, parse_options
 from editnts.model.result import Result
+from editnts.model.tokens import fold
 from editnts.service.admission import Admission, work_bytes
 from editnts.service.batching import Backend, Batcher
 from editnts.service.errors import Refusal
@@ -41,7 +42,7 @@ class HouseGlossary:
 
 
 def _fold(term: str) -> str:
-    return " ".join(term.casefold().split())
+    return " ".join(fold(term).casefold().split())
 
 
 class Pipeline:
@@ -64,7 +65,7 @@ class Pipeline:
 
     async def warm_up(self) -> None:
         try:
-            await self._run([WARM_UP], Options(), ["text"])
+            await self._run([WARM_UP], parse_options({}), ["text"])
         except Exception as error:
             self._warm_up_failed = True
             log("warm-up failed", error=error)

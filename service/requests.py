@@ -74,6 +74,8 @@ class BodyReader:
 def parse(body: bytes, model: type[RequestT], limits: Limits) -> RequestT:
     fields = _decode(body)
     _check_counts(fields, limits)
+    # To JSON and its schemas, 4.0 is an integer.
+    fields |= {name: int(value) for name, value in fields.items() if isinstance(value, float) and value.is_integer()}
     try:
         return model.model_validate(fields)
     except ValidationError as error:

@@ -41,6 +41,11 @@ def test_any_body_is_read_as_json(client: httpx.Client, headers: dict[str, str],
     assert client.post("/simplify", content=mark + b'{"text": "a"}', headers=headers).json()["text"] == "A"
 
 
+def test_a_whole_number_may_have_a_decimal_point(client: httpx.Client) -> None:
+    assert client.post("/simplify", json={"text": "a", "beam_size": 2.0}).status_code == 200
+    assert error_of(client.post("/simplify", json={"text": "a", "beam_size": 2.5}))[2] == "beam_size"
+
+
 @pytest.mark.parametrize(
     "body",
     [b"", b"secret", b'{"text": "secret', b'["secret"]', b'{"text": "secret\xff"}', b"[" * 100_000, b"1" * 5000],

@@ -21,6 +21,7 @@ from editnts.service.server import Server, listen
 from editnts.service.settings import Settings
 
 PATIENCE_S = 60  # only a failing test waits this long
+SIMPLIFIED = SentenceReport.model_validate({"start": 0, "end": 0, "status": "simplified", "reason": None})
 
 
 @dataclass
@@ -53,8 +54,10 @@ class FakeJob:
         _fail_on("break-result", self._words)
         return Result(
             text=" ".join(str(word.edited) for word in self._words),
-            edits=[Edit(op="KEEP", text=word.text, start=0, end=0) for word in self._words],
-            sentences=[SentenceReport(start=0, end=0, status="simplified", reason=None) for _ in self._words],
+            edits=[
+                Edit(op="KEEP", text=word.text, start=0, end=0, change=None, confidence=None) for word in self._words
+            ],
+            sentences=[SIMPLIFIED] * len(self._words),
             readability=Readability(before=Grade(fkgl=None), after=Grade(fkgl=1.5)),
             model="fake-1",
         )

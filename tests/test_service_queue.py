@@ -3,6 +3,7 @@
 import socket
 from collections.abc import Sequence
 from contextlib import ExitStack
+from http.client import IncompleteRead
 
 import httpx
 import pytest
@@ -19,7 +20,7 @@ from test_service_fakes import (
     until,
 )
 
-from editnts.model.options import Options
+from editnts.model.options import Options, parse_options
 from editnts.service.admission import Admission, work_bytes
 from editnts.service.errors import Refusal
 from editnts.service.settings import Limits
@@ -151,8 +152,8 @@ def test_work_that_could_never_fit_gets_413_before_the_engine_sees_it() -> None:
 
 
 def test_work_counts_utf8_bytes_and_gives_no_discount_for_a_narrow_beam() -> None:
-    assert work_bytes(["é" * 42], Options(beam_size=1), default_beam=4) == 100
-    assert work_bytes(["é" * 42], Options(beam_size=8, protect=["abc"]), default_beam=4) == 203
+    assert work_bytes(["é" * 42], parse_options({"beam_size": 1}), default_beam=4) == 100
+    assert work_bytes(["é" * 42], parse_options({"beam_size": 8, "protect": ["abc"]}), default_beam=4) == 203
 
 
 def test_a_slow_machine_refuses_a_document_that_would_time_out_in_the_queue() -> None:
@@ -193,3 +194,14 @@ def test_unfinished_uploads_are_bounded_together() -> None:
             until(lambda: client.post("/simplify", json={"text": "a" * 5000}).status_code == 429)
             assert client.post("/simplify", json={"text": "short"}).status_code == 200
         until(lambda: client.post("/simplify", json={"text": "a" * 5000}).status_code == 200)
+
+
+def test_a_client_that_never_reads_its_reply_is_dropped() -> None:
+    with serving(Rewording("a" * 10_000_000), max_transfer_s=1) as client:
+        unread = send(client, "more than the socket's buffers hold")
+        unread.recv(1, socket.MSG_PEEK)
+        client.get("/health")
+        with send_raw(client, b"") as later:
+            assert later.recv(1) == b""
+        with pytest.raises((IncompleteRead, ConnectionResetError)):
+            receive(unread)
