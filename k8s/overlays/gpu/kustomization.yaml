@@ -1,0 +1,8 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources: [../../base]
+images:
+  - {name: editnts, newTag: 0.1.0-cuda}
+patches:
+  - path: deployment.yaml
+  - path: autoscaler.yaml
