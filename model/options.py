@@ -46,17 +46,23 @@ class Options(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    level: Level = Field("standard", description="light: only the surest changes. strong: freer; may drop an aside.")
-    format: Format = Field("text", description="lines is one sentence a line.")
+    level: Level = Field(
+        default="standard", description="light: only the surest changes. strong: freer; may drop an aside."
+    )
+    format: Format = Field(default="text", description="lines is one sentence a line.")
     weights: Weights = Weights()
     beam_size: Annotated[int, Field(strict=True, ge=1, le=MAX_BEAM_SIZE)] | None = Field(
-        None, description="1 is greedy. The default is the bundle's."
+        default=None, description="1 is greedy. The default is the bundle's."
     )
-    protect: list[Term] = Field([], description="Words and phrases that stay as they are.")
-    glossary: dict[Term, Wording] = Field({}, description="House style, always applied. protect wins.")
-    alternatives: int = Field(0, strict=True, ge=0, le=MAX_ALTERNATIVES, description="Other wordings per sentence.")
-    program: bool = Field(False, strict=True, description="Also return each sentence's tokens and edit program.")
-    offsets: Literal["codepoint", "utf16"] = Field("codepoint", description="The unit of start and end.")
+    protect: list[Term] = Field(default=[], description="Words and phrases that stay as they are.")
+    glossary: dict[Term, Wording] = Field(default={}, description="House style, always applied. protect wins.")
+    alternatives: int = Field(
+        default=0, strict=True, ge=0, le=MAX_ALTERNATIVES, description="Other wordings per sentence."
+    )
+    program: bool = Field(
+        default=False, strict=True, description="Also return each sentence's tokens and edit program."
+    )
+    offsets: Literal["codepoint", "utf16"] = Field(default="codepoint", description="The unit of start and end.")
 
 
 def field_name(location: tuple[int | str, ...]) -> str | None:

@@ -18,8 +18,12 @@ class Edit(BaseModel):
     text: str
     start: int = Field(description="Where the edit starts in the input.")
     end: int = Field(description="Where it ends. An ADD ends where it starts.")
-    change: int | None = Field(None, exclude_if=_absent, description="Edits with one number stand or fall together.")
-    confidence: float | None = Field(None, exclude_if=_absent, description="The probability that the change is right.")
+    change: int | None = Field(
+        default=None, exclude_if=_absent, description="Edits with one number stand or fall together."
+    )
+    confidence: float | None = Field(
+        default=None, exclude_if=_absent, description="The probability that the change is right."
+    )
 
 
 class Alternative(BaseModel):
@@ -34,9 +38,9 @@ class SentenceReport(BaseModel):
     end: int
     status: Status
     reason: str | None = Field(description="Why a sentence was skipped, such as not_english or too_long.")
-    tokens: list[str] | None = Field(None, exclude_if=_absent)
-    program: list[str] | None = Field(None, exclude_if=_absent)
-    alternatives: list[Alternative] | None = Field(None, exclude_if=_absent)
+    tokens: list[str] | None = Field(default=None, exclude_if=_absent)
+    program: list[str] | None = Field(default=None, exclude_if=_absent)
+    alternatives: list[Alternative] | None = Field(default=None, exclude_if=_absent)
 
 
 class Grade(BaseModel):

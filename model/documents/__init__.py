@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from editnts.model.documents.block import Block
 from editnts.model.documents.html import read_html
 from editnts.model.documents.markdown import read_markdown
-from editnts.model.documents.pieces import OPAQUE
 from editnts.model.documents.plain import read_lines, read_text
 from editnts.model.options import Format
+from editnts.model.tokens import OPAQUE
 
 __all__ = ["OPAQUE", "Block", "blocks"]
 

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from editnts.model.documents.dialects import Dialect
-from editnts.model.documents.pieces import BOUNDARY, OPAQUE, Kind, Piece
+from editnts.model.documents.pieces import BOUNDARY, Kind, Piece
 from editnts.model.documents.slot import Slot
 from editnts.model.documents.spread import Replacement, spread
+from editnts.model.tokens import OPAQUE
 
 __all__ = ["OPAQUE", "Block"]
 

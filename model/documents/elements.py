@@ -7,7 +7,8 @@ from typing import NamedTuple
 from editnts.model.documents.block import Block
 from editnts.model.documents.builder import Builder
 from editnts.model.documents.limits import too_deep
-from editnts.model.documents.pieces import ANY, OPAQUE, VISIBLE, Kind
+from editnts.model.documents.pieces import ANY, VISIBLE, Kind
+from editnts.model.tokens import OPAQUE
 
 
 def _names(names: str) -> frozenset[str]:

@@ -9,7 +9,8 @@ from editnts.model.documents.block import Block
 from editnts.model.documents.builder import Builder, Excerpt, body_start
 from editnts.model.documents.dialects import HTML, Dialect
 from editnts.model.documents.elements import Elements, Tag
-from editnts.model.documents.pieces import OPAQUE, UNCHANGED, Kind
+from editnts.model.documents.pieces import UNCHANGED, Kind
+from editnts.model.tokens import OPAQUE
 
 _Attributes = list[tuple[str, str | None]]
 

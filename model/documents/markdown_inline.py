@@ -9,7 +9,8 @@ from editnts.model.documents.builder import Builder
 from editnts.model.documents.elements import Elements
 from editnts.model.documents.html import parse_tag
 from editnts.model.documents.markdown_spans import Found
-from editnts.model.documents.pieces import ANY, NO_WORD, OPAQUE, UNCHANGED, VISIBLE, Kind, class_of
+from editnts.model.documents.pieces import ANY, NO_WORD, UNCHANGED, VISIBLE, Kind, class_of
+from editnts.model.tokens import OPAQUE
 
 _DELIMITERS = ("emphasis", "strikethrough")
 # Text that is not markup now, but that an edit in or beside it could complete.

@@ -4,8 +4,6 @@ import unicodedata
 from enum import Enum, auto
 from typing import NamedTuple
 
-OPAQUE = "\ufffc"
-
 # Sets of character classes: (s)pace, (p)unctuation, (w)ord. CommonMark's emphasis turns on these three.
 ANY = "spw"
 VISIBLE = "pw"

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from editnts.model.documents.pieces import OPAQUE, Kind, Piece
+from editnts.model.documents.pieces import Kind, Piece
+from editnts.model.tokens import OPAQUE
 
 # Each branch stops at the next opener or is bounded, so that a search stays linear.
 _PLACEHOLDER = re.compile(

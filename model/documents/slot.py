@@ -9,7 +9,8 @@ import re
 from dataclasses import dataclass
 
 from editnts.model.documents.dialects import Dialect
-from editnts.model.documents.pieces import ANY, NO_WORD, OPAQUE, VISIBLE, Kind, Piece, class_of, may_touch
+from editnts.model.documents.pieces import ANY, NO_WORD, VISIBLE, Kind, Piece, class_of, may_touch
+from editnts.model.tokens import OPAQUE
 
 _CONTEXT = 40  # characters; longer than any list marker or entity name
 _HALF_A_MARKER = re.compile(r"[-+#>=:|.)\d\s]*")

@@ -7,10 +7,12 @@ from typing import Annotated
 import typer
 
 from editnts.cli.evaluate import evaluate
+from editnts.cli.label import label
 from editnts.cli.rate import rate
 from editnts.cli.serve import serve
 from editnts.cli.simplify import simplify
 from editnts.cli.terminal import ERROR_STATUS, print_error
+from editnts.cli.train import export, train
 from editnts.model.errors import EditNTSError
 
 TRAIN_EXTRA = {"onnx", "safetensors", "torch", "transformers", "wordfreq"}
@@ -20,6 +22,9 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command()(simplify)
 app.command()(serve)
 app.command()(evaluate)
+app.command()(train)
+app.command()(export)
+app.add_typer(label, name="label")
 app.add_typer(rate, name="rate")
 
 

@@ -1,0 +1,50 @@
+"""Asides that `strong` may drop: brackets, examples and which-clauses."""
+
+from collections.abc import Iterator
+
+from editnts.model.guards.senses import senses_in
+from editnts.model.reading import Reading
+from editnts.model.table import Entry
+from editnts.model.tokens import is_word
+
+MIN_REST_WORDS = 6
+MAX_ASIDE_TOKENS = 24
+
+_OPENERS = (("which",), ("such", "as"), ("including",), ("also", "known"), ("also", "called"), ("especially",),
+            ("particularly",), ("for", "example"), ("usually",), ("often",), ("sometimes",), ("like",), ("with",),
+            ("who",), ("where",), ("making",), ("a",), ("an",), ("mostly",), ("mainly",), ("notably",))  # fmt: skip
+_HARMLESS_SENSES = frozenset({"or", "can", "about", "almost"})
+_WARNINGS = ("warn", "danger", "risk", "caution", "fatal", "death", "harm", "toxic", "poison", "allerg", "emergenc",
+             "dos", "overdos", "limit", "avoid", "pregnan", "penalt", "prohibit", "requir", "subject", "serious",
+             "severe", "urgent", "unsafe", "one", "once", "provided", "tablet", "fee", "liab", "applicable")  # fmt: skip
+
+
+def asides(reading: Reading) -> Iterator[tuple[int, Entry]]:
+    """None holds a dose, limit, warning or condition. Figures, names and quotations are guarded as in any change."""
+    words = reading.words
+    for start, end in _spans(reading):
+        aside = words[start:end]
+        if (
+            len(aside) <= MAX_ASIDE_TOKENS
+            and sum(map(is_word, words[:start] + words[end:])) >= MIN_REST_WORDS
+            and senses_in(aside) <= _HARMLESS_SENSES
+            and not any(word.startswith(_WARNINGS) for word in aside)
+        ):
+            yield start, Entry(aside, ())
+
+
+def _spans(reading: Reading) -> Iterator[tuple[int, int]]:
+    words, last = reading.words, len(reading.words) - 1
+    for start in range(reading.first_word + 1, last):
+        if reading.depths[start]:
+            continue
+        if words[start] == "(" and ")" in words[start:]:
+            end = words.index(")", start) + 1
+            if any(len(word) > 3 for word in words[start:end]):  # not a label such as (a) or (iii)
+                yield start, end
+        elif words[start] == "," and any(words[start + 1 : start + 1 + len(opener)] == opener for opener in _OPENERS):
+            commas = [i for i in range(start + 2, last) if words[i] in ",;:" and not reading.depths[i]]
+            if commas and words[commas[0]] == ",":
+                yield start, commas[0] + 1
+            if words[last] == "." and (not commas or words[start + 1] in ("such", "including", "like")):
+                yield start, last

@@ -1,0 +1,97 @@
+"""One text on its way: it is read a few sentences at a time, so a long document need not hold up a short one."""
+
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice
+
+from editnts.model.candidates import candidates, mask
+from editnts.model.documents import blocks
+from editnts.model.guards.facts import quoted
+from editnts.model.house_style import HouseStyle
+from editnts.model.inputs import MAX_PIECES
+from editnts.model.options import Options
+from editnts.model.parts import Parts
+from editnts.model.reading import Reading
+from editnts.model.reply import Reply
+from editnts.model.result import Result
+from editnts.model.sentence import Sentence
+from editnts.model.spelling import Variety, variety_of
+
+MAX_SENTENCE_CHARACTERS = 3000
+MAX_SENTENCE_TOKENS = 300
+
+
+class Job:
+    def __init__(self, text: str, options: Options, style: HouseStyle, parts: Parts, max_depth: int) -> None:
+        self._options = options
+        self._style = style
+        self._parts = parts
+        self._unread = self._read(text, max_depth)
+        self._taken: deque[Sentence] = deque()
+        self._reply = Reply(text, options)
+
+    def take(self, limit: int) -> list[Sentence]:
+        """The next sentences, ready to be edited. Empty at the end of the text."""
+        self._collect()
+        sentences = list(islice(self._unread, limit))
+        self._taken += sentences
+        return sentences
+
+    def result(self) -> Result:
+        self._collect()
+        assert not self._taken, "a sentence was taken but not edited"
+        return self._reply.result(self._parts.manifest.title)
+
+    def _collect(self) -> None:
+        """Keeps only what the reply needs of each edited sentence."""
+        while self._taken and self._taken[0].outcomes is not None:
+            self._reply.add(self._taken.popleft())
+
+    def _read(self, text: str, max_depth: int) -> Iterator[Sentence]:
+        english, variety = self._parts.english, variety_of(text)
+        for block in blocks(text, self._options.format, max_depth):
+            prose = block.text
+            terms = [(start, end) for start, end, _ in self._style.protect.find(prose)]
+            protected, locked = mask(len(prose), terms), mask(len(prose), terms + quoted(prose))
+            for start, end in [(0, len(prose))] if block.one_sentence else english.sentences(prose):
+                reading = Reading(prose[start:end], english, heading=block.heading)
+                sentence = Sentence(block, start, reading, self._options, protected[start:end])
+                self._apply_glossary(sentence)
+                self._open(sentence, locked[start:end], variety)
+                yield sentence
+
+    def _apply_glossary(self, sentence: Sentence) -> None:
+        forced, settled = sentence.forced, []
+        for change in self._style.glossary_changes(sentence.reading):
+            if any(sentence.protected[change.start : change.end]) or (settled and change.start < settled[-1][1]):
+                continue
+            settled.append((change.start, change.end))
+            differs = change.text != sentence.reading.text[change.start : change.end]
+            if (
+                differs
+                and sentence.place(change)
+                and not (forced and sentence.place(forced[-1])[-1][1] > sentence.place(change)[0][0])
+            ):
+                forced.append(change)
+        for start, end in settled:
+            sentence.protected[start:end] = b"\x01" * (end - start)
+
+    def _open(self, sentence: Sentence, locked: bytearray, variety: Variety) -> None:
+        """Finds what the search may do to the sentence, or why it may do nothing."""
+        reading, parts = sentence.reading, self._parts
+        if len(reading.text) > MAX_SENTENCE_CHARACTERS or len(reading.tokens) > MAX_SENTENCE_TOKENS:
+            sentence.reason = "too_long"
+            return
+        if not parts.english.is_english(reading.tokens):
+            sentence.reason = "not_english"
+            return
+        if parts.manifest.search.mode == "table":
+            found = candidates(reading, parts.table, locked, variety, drop_asides=self._options.level == "strong")
+            sentence.candidates = [change for change in found if not self._style.objects_to(change)]
+            if not sentence.candidates:
+                return
+        row = parts.reader.row(reading, sentence.candidates if parts.manifest.network.critic_size else ())
+        if row.words[-1] < MAX_PIECES:
+            sentence.row = row
+        else:
+            sentence.reason = "too_long"

@@ -1,0 +1,55 @@
+"""One sentence on its way from a document, through the search, to the reply."""
+
+from dataclasses import dataclass, field
+
+from editnts.model.candidates import compatible
+from editnts.model.change import Change
+from editnts.model.documents import Block
+from editnts.model.inputs import Row
+from editnts.model.options import Options
+from editnts.model.reading import Reading
+
+Replacement = tuple[int, int, str]
+
+
+@dataclass(eq=False)
+class Sentence:
+    block: Block
+    offset: int
+    """Where it starts in the block's text."""
+    reading: Reading
+    options: Options
+    protected: bytearray
+    """One byte a character, set where the user's terms are."""
+    reason: str | None = None
+    """Why the model skips it."""
+    forced: list[Change] = field(default_factory=list)
+    """From the glossary."""
+    candidates: list[Change] = field(default_factory=list)
+    row: Row | None = None
+    """What the encoder reads. None if the search has nothing to decide."""
+    outcomes: list[list[Change]] | None = None
+    """The changes of each hypothesis, best first, once the sentence is edited."""
+    _placed: dict[Change, list[Replacement]] = field(default_factory=dict)
+
+    def place(self, change: Change) -> list[Replacement]:
+        """The change in the document's own offsets. Empty if it would harm markup or a line break."""
+        if change not in self._placed:
+            self._placed[change] = (
+                self.block.place(self.offset + change.start, self.offset + change.end, change.text) or []
+            )
+        return self._placed[change]
+
+    def apart(self, first: Change, second: Change) -> bool:
+        """Whether the first ends before the second begins, in tokens and in the document."""
+        return first.reach.stop <= second.reach.start and self.place(first)[-1][1] <= self.place(second)[0][0]
+
+    def allows(self, one: Change, other: Change) -> bool:
+        first, second = (one, other) if one.swap <= other.swap else (other, one)
+        return self.apart(first, second) and compatible(self.reading, first, second)
+
+    def admits(self, change: Change) -> bool:
+        """Whether the change can be made beside the user's own terms."""
+        if any(self.protected[change.start : change.end]) or not self.place(change):
+            return False
+        return all(self.allows(forced, change) for forced in self.forced)

@@ -1,0 +1,52 @@
+"""The settings that a recipe gives and its bundle keeps."""
+
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
+
+from editnts.model.options import MAX_BEAM_SIZE, Level
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class NetworkSettings(Section):
+    """The defaults are the paper's (section 4.4)."""
+
+    encoder: Literal["bilstm", "transformer"] = "bilstm"
+    pretrained: str | None = Field(
+        default=None, description="A BERT-style model on the Hugging Face hub, or its folder."
+    )
+    layers: PositiveInt | None = Field(default=None, description="Keep only this many of its layers.")
+    embedding_size: PositiveInt = 100
+    tag_size: PositiveInt = 30
+    hidden_size: PositiveInt = 200
+    vocabulary_size: PositiveInt = 30_000
+    critic_size: int = Field(default=0, ge=0, description="The width of the critic's hidden layer; 0 for no critic.")
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if (self.encoder == "transformer") != (self.pretrained is not None):
+            raise ValueError("a transformer encoder needs `pretrained`, and a BiLSTM takes none")
+        if self.critic_size and self.encoder != "transformer":
+            raise ValueError("a critic needs the transformer encoder")
+        return self
+
+
+class SearchSettings(Section):
+    mode: Literal["table", "free"] = "table"
+    beam_size: int = Field(default=1, ge=1, le=MAX_BEAM_SIZE)
+    light: float = Field(default=0.97, gt=0, lt=1, description="The confidence that a change needs at this level.")
+    standard: float = Field(default=0.9, gt=0, lt=1)
+    strong: float = Field(default=0.6, gt=0, lt=1)
+    floor: float = Field(default=0.2, gt=0, lt=1, description="No weights bring the threshold below this.")
+    network_weight: float = Field(
+        default=0.3, gt=0, description="Of a program's log-probability, beside the critic's log-odds."
+    )
+    bonus: float = Field(
+        default=3.0, description="For each change. The network alone prefers KEEP wherever editors differ."
+    )
+
+    def threshold(self, level: Level) -> float:
+        return {"light": self.light, "standard": self.standard, "strong": self.strong}[level]

@@ -1,0 +1,66 @@
+"""The two encoders. Each maps a batch to one state a piece: [rows, pieces, width]."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+
+from editnts.model.settings import NetworkSettings
+
+Batch = dict[str, Tensor]
+
+
+def run_lstm(
+    lstm: nn.LSTM, x: Tensor, lengths: Tensor, state: tuple[Tensor, Tensor] | None = None
+) -> tuple[Tensor, tuple[Tensor, Tensor]]:
+    """All steps in one call. The final state is each row's own, whatever its padding."""
+    packed, state = lstm(pack_padded_sequence(x, lengths.cpu(), batch_first=True, enforce_sorted=False), state)
+    assert state is not None
+    return pad_packed_sequence(packed, batch_first=True, total_length=x.shape[1])[0], state
+
+
+class Encoder(nn.Module):
+    width: int
+
+
+class BiLSTMEncoder(Encoder):
+    """The paper's equation 2: a BiLSTM over words and Penn tags."""
+
+    def __init__(self, settings: NetworkSettings, words: int, tags: int, dropout: float) -> None:
+        super().__init__()
+        self.words = nn.Embedding(words, settings.embedding_size)
+        self.tags = nn.Embedding(tags + 1, settings.tag_size)
+        self.lstm = nn.LSTM(settings.embedding_size + settings.tag_size, settings.hidden_size, bidirectional=True)
+        self.dropout = nn.Dropout(dropout)
+        self.width = 2 * settings.hidden_size
+
+    def forward(self, batch: Batch) -> Tensor:
+        x = self.dropout(torch.cat([self.words(batch["ids"]), self.tags(batch["marks"])], -1))
+        states: Tensor = self.dropout(run_lstm(self.lstm, x, batch["lengths"])[0])
+        return states
+
+
+class TransformerEncoder(Encoder):
+    """A BERT-style model over word pieces, with no tags."""
+
+    def __init__(self, config: dict[str, Any], dropout: float) -> None:
+        from transformers import BertConfig, BertModel  # slow to import, and the BiLSTM has no use for it
+
+        super().__init__()
+        dropouts = {"hidden_dropout_prob": dropout, "attention_probs_dropout_prob": 0.0}
+        self.bert = BertModel(BertConfig(**config | dropouts), add_pooling_layer=False)  # type: ignore[no-untyped-call]
+        self.width = config["hidden_size"]
+
+    def freeze(self, layers: int) -> None:
+        """The embeddings never train: a word that training did not see would drift away from those that it did."""
+        for module in [self.bert.embeddings, *self.bert.encoder.layer[:layers]]:
+            module.requires_grad_(False)
+
+    def forward(self, batch: Batch) -> Tensor:
+        types = torch.zeros_like(batch["ids"])
+        output = self.bert(
+            batch["ids"], attention_mask=batch["mask"], token_type_ids=types, position_ids=batch["marks"]
+        )
+        states: Tensor = output.last_hidden_state
+        return states

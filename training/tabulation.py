@@ -1,0 +1,71 @@
+"""Builds the table of changes from graded lists, and counts each change's record in the training data."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from editnts.model.errors import FileError
+from editnts.model.files import read_lines
+from editnts.model.spelling import respell
+from editnts.model.table import Entry, Grade, Record, Table
+from editnts.model.tokens import Words, tokenize, words_of
+
+Key = tuple[Words, Words]
+
+FOLDS = 8
+HOPELESS_ODDS = -2.3
+"""An entry that is right less than one time in eleven costs more time than it finds edits."""
+_COLUMNS = ["old", "new", "verdict"]
+
+
+def read_swaps(path: Path) -> Iterator[Entry]:
+    """TAB-separated: old, new, and `safe`, `usual` or `context`, under a header. Further columns are notes."""
+    rows = [
+        (n, [cell.strip() for cell in line.split("\t")]) for n, line in enumerate(read_lines(path), 1) if line.strip()
+    ]
+    if not rows or [cell.lower() for cell in rows[0][1][:3]] != _COLUMNS:
+        raise FileError(f"{path}: the first row must be the TAB-separated header {', '.join(_COLUMNS)}")
+    for number, cells in rows[1:]:
+        if len(cells) < 3 or not cells[0] or cells[2].upper() not in Grade.__members__:
+            raise FileError(f"{path}, line {number}: expected old words, new words, and safe, usual or context")
+        new = respell(tuple(token.text for token in tokenize(cells[1])), "us")
+        yield Entry(words_of(cells[0]), new, Record(grade=Grade[cells[2].upper()]))
+
+
+class Tally:
+    """Records, counted by fold.
+
+    A training sentence is shown each change's record from the other folds only. Otherwise the record would hold the
+    very verdict that the critic is asked for, and it would learn to trust records more than they deserve.
+    """
+
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self.entries: dict[Key, Entry] = {}
+        for entry in entries:
+            known = self.entries.get(entry.key, entry).record
+            self.entries[entry.key] = entry._replace(record=known._replace(grade=entry.record.grade))
+        self._table = Table(self.entries.values())
+        self._counts: Counter[tuple[object, ...]] = Counter()
+
+    def count_verdict(self, fold: int, key: Key, right: bool) -> None:
+        self._count(fold, "right" if right else "wrong", key)
+
+    def count_pair(self, fold: int, source: Words, made: Iterable[Key]) -> None:
+        for key in made:
+            self._count(fold, "made", key)
+        for _, old in {(at, entry.old) for at, entry in self._table.matches(source)}:
+            self._count(fold, "seen", old)
+
+    def entry(self, key: Key, without_fold: int | None = None) -> Entry:
+        entry, counts = self.entries[key], self._counts
+        subjects = ("right", key), ("wrong", key), ("made", key), ("seen", key[0])
+        found = [counts[subject] - counts[*subject, without_fold] for subject in subjects]
+        totals = [before + now for before, now in zip(entry.record, found, strict=False)]
+        return entry._replace(record=Record._make([*totals, entry.record.grade]))
+
+    def table(self) -> Table:
+        return Table(entry for entry in map(self.entry, self.entries) if entry.record.odds > HOPELESS_ODDS)
+
+    def _count(self, fold: int, what: str, subject: object) -> None:
+        self._counts[what, subject] += 1
+        self._counts[what, subject, fold] += 1
