@@ -10,13 +10,16 @@ from editnts.model.tokens import is_word
 MIN_REST_WORDS = 6
 MAX_ASIDE_TOKENS = 24
 
-_OPENERS = (("which",), ("such", "as"), ("including",), ("also", "known"), ("also", "called"), ("especially",),
-            ("particularly",), ("for", "example"), ("usually",), ("often",), ("sometimes",), ("like",), ("with",),
-            ("who",), ("where",), ("making",), ("a",), ("an",), ("mostly",), ("mainly",), ("notably",))  # fmt: skip
+_OPENERS = [
+    tuple(opener.split())
+    for opener in """which, who, where, such as, including, like, for example, also known, also called, especially,
+    particularly, notably, mostly, mainly, usually, often, sometimes, with, making, a, an""".split(",")
+]
 _HARMLESS_SENSES = frozenset({"or", "can", "about", "almost"})
-_WARNINGS = ("warn", "danger", "risk", "caution", "fatal", "death", "harm", "toxic", "poison", "allerg", "emergenc",
-             "dos", "overdos", "limit", "avoid", "pregnan", "penalt", "prohibit", "requir", "subject", "serious",
-             "severe", "urgent", "unsafe", "one", "once", "provided", "tablet", "fee", "liab", "applicable")  # fmt: skip
+_WARNINGS = tuple(
+    """warn danger risk caution fatal death harm toxic poison allerg emergenc dos overdos limit avoid pregnan penalt
+    prohibit requir subject serious severe urgent unsafe one once provided tablet fee liab applicable""".split()
+)
 
 
 def asides(reading: Reading) -> Iterator[tuple[int, Entry]]:

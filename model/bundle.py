@@ -55,9 +55,16 @@ def write_bundle(folder: Path, parts: Parts) -> None:
         texts[_TOKENIZER] = parts.tokenizer.to_str()
     for name, text in texts.items():
         (folder / name).write_bytes(gzip.compress(text.encode(), mtime=0))
-    checksums = {name: _checksum(folder / name) for name in (*texts, *_GRAPH_FILES) if (folder / name).exists()}
-    manifest = parts.manifest.model_copy(update={"checksums": checksums})
-    (folder / MANIFEST).write_text(manifest.model_dump_json(indent=1) + "\n", encoding="utf-8")
+    parts.manifest.checksums = {
+        name: _checksum(folder / name) for name in (*texts, *_GRAPH_FILES) if (folder / name).exists()
+    }
+    write_manifest(folder, parts.manifest)
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    partial = folder / f"{MANIFEST}.partial"
+    partial.write_bytes(manifest.model_dump_json(indent=1).encode() + b"\n")
+    partial.replace(folder / MANIFEST)
 
 
 def _read_manifest(path: Path) -> Manifest:

@@ -1,6 +1,7 @@
-"""What a bundle knows of English apart from its network: where sentences end, Penn tags, and which words are English."""
+"""What a bundle knows of English beside its network: where sentences end, Penn tags, and which words are English."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import regex
@@ -13,6 +14,7 @@ _CLITIC = regex.compile(r"(?i)(.+?)(n't|'s|'re|'ve|'ll|'d|'m)")
 _OTHER_SCRIPT = regex.compile(r"[\p{L}--[\p{Latin}\p{Common}]]{2}", regex.V1)
 _STRAIGHT = str.maketrans("’‘“”", "''\"\"")
 _CONTINUES = regex.compile(r"[\p{Ll},;:)]")
+_PARTICLES = regex.compile(r"(?<= \p{Lu}\w+|^\p{Lu}\w+)(?: (?:de|la|le|du|di|da|del|van|von|der|al))+(?= \p{Lu})")
 _PUNKT_WINDOW = 20_000
 
 
@@ -56,7 +58,7 @@ class English:
             last = offset + _PUNKT_WINDOW >= len(text)
             # A window's last break may rest on half a word, so the next window decides it again.
             sure = spans if last or len(spans) < 3 else spans[:-1]
-            for (_, end), (following, _) in zip(sure, sure[1:], strict=False):  # noqa: RUF007
+            for (_, end), (following, _) in pairwise(sure):
                 yield offset + end, offset + following
             offset += _PUNKT_WINDOW if last or len(sure) < 2 else sure[-1][0]
 
@@ -71,13 +73,16 @@ class English:
         return tags
 
     def is_english(self, tokens: Sequence[Token]) -> bool:
-        """A vote among the words. Capitalised ones may be names, so they vote only where most words are."""
-        words = [token.text for token in tokens if token.text[0].isalpha()]
+        """A vote among the words. Capitalised ones may be names, so they vote only where most words are.
+
+        A foreign word counts double, since other languages borrow from English far more than it does from them.
+        """
+        words = _PARTICLES.sub("", " ".join(token.text for token in tokens if token.text[0].isalpha())).split()
         common = words[:1] + [word for word in words[1:] if not word[0].isupper()]
         voters = [fold(word) for word in (common if 3 * len(common) > len(words) else words)]
         english = sum(word in self._english for word in voters)
         foreign = sum(word in self._foreign or bool(_OTHER_SCRIPT.search(word)) for word in voters)
-        return english >= foreign and (len(voters) < 5 or 5 * english >= len(voters))
+        return english >= 2 * foreign and (len(voters) < 5 or 5 * english >= len(voters))
 
 
 def split_clitic(word: str) -> Sequence[str]:

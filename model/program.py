@@ -34,7 +34,7 @@ class Swap(NamedTuple):
 
 
 def expert(source: Sequence[str], target: Sequence[str]) -> list[Step]:
-    """The shortest path from source to target with no substitution. Of equal paths, the one that ADDs before it DELETEs."""
+    """The shortest path from source to target with no substitution. Of equal paths, the one that ADDs first."""
     # common[i][j]: the longest common subsequence of source[i:] and target[j:]
     common = [[0] * (len(target) + 1) for _ in range(len(source) + 1)]
     for i in reversed(range(len(source))):

@@ -1,5 +1,6 @@
 """New words follow the input's UK or US spelling."""
 
+from functools import cache
 from typing import Literal
 
 import regex
@@ -46,7 +47,9 @@ def variety_of(text: str) -> Variety:
     return "uk" if len(_UK_SIGNS.findall(sample)) > len(_US_SIGNS.findall(sample)) else "us"
 
 
+@cache
 def respell(words: Words, variety: Variety) -> Words:
+    """For the table's words only: the cache must never hold a user's."""
     signs, rules, side = (_US_SIGNS, _US, 1) if variety == "uk" else (_UK_SIGNS, _UK, 2)
     text = " ".join(words)
     if not signs.search(text):

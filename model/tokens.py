@@ -10,7 +10,7 @@ Words = tuple[str, ...]
 OPAQUE = "\ufffc"
 """Stands for code, a placeholder or anything else in a sentence that is not prose."""
 
-# A compound ("long-term", "In/Outpatients", "patient's", "setup.py", "2.5") is one token, so no edit can reach inside it.
+# A compound ("long-term", "In/Outpatients", "patient's", "setup.py", "2.5") is one token: no edit reaches inside it.
 _TOKEN = regex.compile(
     r"""
       (?:https?://|ftp://|www\.|mailto:) [^\s<>"“”\ufffc]* [^\s<>"“”\ufffc.,;:!?'’)\]]

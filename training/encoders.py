@@ -14,7 +14,11 @@ Batch = dict[str, Tensor]
 def run_lstm(
     lstm: nn.LSTM, x: Tensor, lengths: Tensor, state: tuple[Tensor, Tensor] | None = None
 ) -> tuple[Tensor, tuple[Tensor, Tensor]]:
-    """All steps in one call. The final state is each row's own, whatever its padding."""
+    """All steps in one call. Outside training the final state is each row's own, whatever its padding."""
+    if lstm.training and not lstm.bidirectional:  # padding cannot reach back, and packing makes a CPU far slower
+        y, state = lstm(x.transpose(0, 1), state)
+        assert state is not None
+        return y.transpose(0, 1), state
     packed, state = lstm(pack_padded_sequence(x, lengths.cpu(), batch_first=True, enforce_sorted=False), state)
     assert state is not None
     return pad_packed_sequence(packed, batch_first=True, total_length=x.shape[1])[0], state

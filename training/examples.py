@@ -19,7 +19,7 @@ from editnts.model.table import Entry, Grade, Record
 from editnts.model.tokens import Words, fold, tokenize, words_of
 from editnts.training.marks import without_article
 from editnts.training.material import Item
-from editnts.training.tabulation import FOLDS, HOPELESS_ODDS, Key, Tally
+from editnts.training.tabulation import FOLDS, Key, Tally, is_worth_trying
 
 MAX_TRUSTED_WORDS = 8
 """A longer difference between a pair's sides is a rewrite of that sentence, and would fit no other."""
@@ -135,7 +135,7 @@ def _judged(lesson: Lesson, tally: Tally) -> Iterator[tuple[Swap, Change]]:
         key = lesson.key(swap)
         if key in tally.entries:
             entry = tally.entry(key, None if lesson.item.valid else lesson.fold)
-            if entry.record.odds > HOPELESS_ODDS:
+            if is_worth_trying(entry):
                 yield swap, make_change(reading, swap.start, entry, kind_of(entry))
         elif not swap.new and (swap.start, Entry(*key)) in asides(reading):
             yield swap, make_change(reading, swap.start, Entry(*key), Kind.ASIDE)

@@ -11,7 +11,7 @@ import torch
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from editnts.model.bundle import MANIFEST, write_bundle
+from editnts.model.bundle import MANIFEST, write_bundle, write_manifest
 from editnts.model.errors import DeviceError, FileError
 from editnts.model.options import Device
 from editnts.training.checkpoint import CHECKPOINT, Tensors, load_checkpoint, save_checkpoint
@@ -123,9 +123,10 @@ def train(
     def checkpoint() -> None:
         record["steps"] = trainer.step
         trainer.save(folder, fingerprint)
-        write_bundle(folder, prepared.parts)
+        write_manifest(folder, prepared.parts.manifest)
 
     checkpoint()
+    write_bundle(folder, prepared.parts)
     recent: dict[str, list[float]] = defaultdict(list)
     with Progress(*Progress.get_default_columns(), MofNCompleteColumn(), console=console) as progress:
         bar = progress.add_task("Training", total=trainer.steps, completed=trainer.step)
@@ -138,7 +139,7 @@ def train(
                     recent[name].append(loss)
                 progress.advance(bar)
                 if trainer.step % recipe.training.checkpoint_steps == 0:
-                    trainer.save(folder, fingerprint)
+                    checkpoint()
                     means = ", ".join(f"{name} {sum(values) / len(values):.3f}" for name, values in recent.items())
                     console.print(f"Step {trainer.step} of {trainer.steps}, losses: {means}")
                     recent.clear()
@@ -148,7 +149,7 @@ def train(
             checkpoint()
             record["scores"] = validate(prepared, recipe, places)
             console.print(f"Step {trainer.step} of {trainer.steps}, validation: {record['scores']}")
-    write_bundle(folder, prepared.parts)
+    write_manifest(folder, prepared.parts.manifest)
     return record
 
 

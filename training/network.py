@@ -1,4 +1,4 @@
-"""EditNTS in torch: encoder, programmer and interpreter (the paper's section 3.1), and a critic of candidate changes."""
+"""EditNTS in torch: encoder, programmer and interpreter (the paper's section 3.1), and a critic of changes."""
 
 from typing import Any
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from editnts.model.change import Kind, kind_of
 from editnts.model.errors import FileError
 from editnts.model.files import read_lines
 from editnts.model.spelling import respell
@@ -13,8 +14,6 @@ from editnts.model.tokens import Words, tokenize, words_of
 Key = tuple[Words, Words]
 
 FOLDS = 8
-HOPELESS_ODDS = -2.3
-"""An entry that is right less than one time in eleven costs more time than it finds edits."""
 _COLUMNS = ["old", "new", "verdict"]
 
 
@@ -30,6 +29,11 @@ def read_swaps(path: Path) -> Iterator[Entry]:
             raise FileError(f"{path}, line {number}: expected old words, new words, and safe, usual or context")
         new = respell(tuple(token.text for token in tokenize(cells[1])), "us")
         yield Entry(words_of(cells[0]), new, Record(grade=Grade[cells[2].upper()]))
+
+
+def is_worth_trying(entry: Entry) -> bool:
+    """The critic is almost never sure of a swap that is mostly wrong. It can be of a split, where syntax decides."""
+    return entry.record.odds > (-2.3 if kind_of(entry) is Kind.SPLIT else -1.4)
 
 
 class Tally:
@@ -64,7 +68,7 @@ class Tally:
         return entry._replace(record=Record._make([*totals, entry.record.grade]))
 
     def table(self) -> Table:
-        return Table(entry for entry in map(self.entry, self.entries) if entry.record.odds > HOPELESS_ODDS)
+        return Table(filter(is_worth_trying, map(self.entry, self.entries)))
 
     def _count(self, fold: int, what: str, subject: object) -> None:
         self._counts[what, subject] += 1

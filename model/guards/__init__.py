@@ -1,1 +1,1 @@
-"""Rules that hold at every level and for any weights. A change that fails one never reaches the critic or the search."""
+"""Rules that hold at every level and for any weights. A change that fails one never reaches the critic."""

@@ -13,8 +13,8 @@ _QUOTATION = regex.compile(
 _ORDINARY = regex.compile(r"[\p{L}'-]+|and/or|\p{L}\.\p{L}\.|[,;:.()&—–-]")
 _NAME_MARKS = frozenset(
     """act agency association authority bank board bureau centre center college commission committee company corp.
-    corporation council court department dr dr. foundation fund hospital inc inc. institute limited llc ltd ltd. ministry
-    mr mr. mrs mrs. ms ms. office plc road school service services society street trust university""".split()
+    corporation council court department dr dr. foundation fund hospital inc inc. institute limited llc ltd ltd.
+    ministry mr mr. mrs mrs. ms ms. office plc road school service services society street trust university""".split()
 )
 _NAME_REACH = 3
 

@@ -1,4 +1,4 @@
-"""Negation, conditions, bounds, time order, cause, force and measures keep their sense, though their wording may change."""
+"""Negation, conditions, bounds, time order, cause, force and measures keep their sense, in whatever wording."""
 
 from collections import Counter
 from itertools import product
@@ -12,25 +12,28 @@ Sense = tuple[str, ...]
 
 # Each sense, and the phrases that carry it. One marked "?" may also mean something else, or nothing of this kind.
 _LEXICON = {
-    "not": """not, no, never, neither, nor, none, nothing, nobody, without, don't, doesn't, didn't, isn't, aren't, wasn't,
-        weren't, hasn't, haven't, hadn't, won't, wouldn't, ?fail, ?fails, ?failed, ?failing, ?failure, ?lack, ?lacks,
-        ?lacked, ?lacking, ?absent, ?absence, ?devoid, ?refrain, ?exempt, ?prohibited, ?forbidden, ?banned, ?barred,
-        ?regardless, ?irrespective, ?asymptomatic, ?free of, ?whether or not, ?no matter, ?void, ?withhold, ?avoid""",
+    "not": """not, no, never, neither, nor, none, nothing, nobody, without, don't, doesn't, didn't, isn't, aren't,
+        wasn't, weren't, hasn't, haven't, hadn't, won't, wouldn't, ?fail, ?fails, ?failed, ?failing, ?failure, ?lack,
+        ?lacks, ?lacked, ?lacking, ?absent, ?absence, ?devoid, ?refrain, ?exempt, ?prohibited, ?forbidden, ?banned,
+        ?barred, ?regardless, ?irrespective, ?asymptomatic, ?free of, ?whether or not, ?no matter, ?void, ?withhold,
+        ?avoid""",
     "not can": "cannot, can't, can not, couldn't, could not, unable, ?incapable, not able, may not",
     "not may": "may not, might not",
     "not should": "shouldn't",
     "forbid": "must not, shall not, mustn't, may not, ?not permitted to, ?not allowed to, ?prohibited from",
     "waive": """need not, not have to, not need to, not required to, not obliged to, not obligated to, no obligation to,
         don't have to, doesn't have to, don't need to, doesn't need to""",
-    "must": """must, shall, have to, has to, had to, having to, required to, obliged to, obligated to, need to, needs to,
-        ?needed to, ?require, ?requires, ?required, ?mandatory, ?compulsory, ?necessary, ?obligation, ?incumbent""",
+    "must": """must, shall, have to, has to, had to, having to, required to, obliged to, obligated to, need to, needs
+        to, ?needed to, ?require, ?requires, ?required, ?mandatory, ?compulsory, ?necessary, ?obligation, ?incumbent""",
     "should": "should, ought to, ?advised to, ?recommended, ?advisable",
-    "may": "may, might, ?permitted to, ?allowed to, ?entitled to, ?possible, ?possibly, ?reserve the right, ?reserves the right",
+    "may": """may, might, ?permitted to, ?allowed to, ?entitled to, ?possible, ?possibly, ?reserve the right, ?reserves
+        the right""",
     "can": """can, could, ?able to, ?capable of, ?permitted to, ?allowed to, ?entitled to, ?possible, ?ability to,
         ?eligible, ?available, ?visible, ?edible, ?potential to, ?have the right to, ?has the right to, ?option to""",
     "if": """if, provided that, providing that, as long as, so long as, in the event, on condition, on the condition,
         ?in case, ?provided, ?providing, ?where, ?assuming, ?to the extent, ?in cases where, ?whether, should you""",
-    "when": "when, whenever, ?where, ?at the time, ?at such time, ?upon, ?once, ?as, ?in cases where, ?each time, ?any time",
+    "when": """when, whenever, ?where, ?at the time, ?at such time, ?upon, ?once, ?as, ?in cases where, ?each time, ?any
+        time""",
     "unless": "unless",
     "except": """except, other than, apart from, aside from, excluding, with the exception of, save for, not including,
         not counting, ?leaving out, ?besides""",
@@ -43,10 +46,10 @@ _LEXICON = {
     "less": "less than, fewer than, lower than, ?under, ?below",
     "about": "approximately, roughly, ?about, ?around, ?an estimated, ?circa, ?in the region of",
     "almost": "almost, nearly, ?virtually, ?practically",
-    "before": """before, prior to, in advance of, ?ahead of, ?prior, ?preceding, ?precede, ?precedes, ?preceded, ?previous,
-        ?previously, ?earlier, ?beforehand, ?in advance, ?formerly, ?predeceases, ?in front of""",
-    "after": """after, subsequent to, ?following, ?subsequently, ?thereafter, ?later, ?afterwards, ?afterward, ?upon, ?once,
-        ?postoperative, ?postoperatively, ?postpartum""",
+    "before": """before, prior to, in advance of, ?ahead of, ?prior, ?preceding, ?precede, ?precedes, ?preceded,
+        ?previous, ?previously, ?earlier, ?beforehand, ?in advance, ?formerly, ?predeceases, ?in front of""",
+    "after": """after, subsequent to, ?following, ?subsequently, ?thereafter, ?later, ?afterwards, ?afterward, ?upon,
+        ?once, ?postoperative, ?postoperatively, ?postpartum""",
     "until": "until, till, ?pending",
     "by": "no later than, not later than, on or before, ?by",
     "because": """because, ?due to, owing to, as a result of, on account of, by reason of, by virtue of, ?in light of,
@@ -60,13 +63,13 @@ _LEXICON = {
     "hour": "hour, hours, hourly",
 }
 MEASURES = frozenset(
-    """zero two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen
-    nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion trillion dozen half
-    third quarter twice double triple percent cent minutes seconds fortnight decade decades century centuries mg mcg g kg
-    ml l mmol mm cm m km gram grams milligram milligrams microgram micrograms kilogram kilograms litre litres liter liters
-    millilitres milliliters metre metres meter meters kilometre kilometres kilometer kilometers centimetres centimeters
-    millimetres millimeters mile miles inch inches ounce ounces pound pounds acre acres hectare hectares tonne tonnes ton
-    tons dollar dollars euro euros teaspoon teaspoons tablespoon tablespoons""".split()
+    """zero two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
+    eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion trillion
+    dozen half third quarter twice double triple percent cent minutes seconds fortnight decade decades century centuries
+    mg mcg g kg ml l mmol mm cm m km gram grams milligram milligrams microgram micrograms kilogram kilograms litre
+    litres liter liters millilitres milliliters metre metres meter meters kilometre kilometres kilometer kilometers
+    centimetres centimeters millimetres millimeters mile miles inch inches ounce ounces pound pounds acre acres hectare
+    hectares tonne tonnes ton tons dollar dollars euro euros teaspoon teaspoons tablespoon tablespoons""".split()
 )
 _NEGATIVE_PREFIX = regex.compile(r"(?:un|in|im|il|ir|non|dis)\p{L}{4}|non-|\p{L}{3,}less$")
 _WINDOW = 3

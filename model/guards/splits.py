@@ -1,5 +1,7 @@
 """Where a sentence may be cut in two: each piece is a sentence, and no condition or list is parted."""
 
+from itertools import pairwise
+
 from editnts.model.change import Change
 from editnts.model.guards.senses import senses_in
 from editnts.model.reading import Reading
@@ -15,13 +17,15 @@ _SINGULAR = frozenset({"it", "he", "she", "this", "that"})
 _PLURAL = frozenset({"they", "these", "we", "you"})
 _PLURAL_VERBS = frozenset({"are", "were", "have", "do", "aren't", "weren't", "haven't", "don't", "include"})
 _SINGULAR_VERBS = frozenset({"is", "was", "has", "does", "isn't", "wasn't", "hasn't", "doesn't", "includes"})
+_CONNECTIVES = frozenset({"", ",", "and", "but", "so", "then", "yet"})
 _SUBORDINATORS = frozenset(
     {"although", "though", "while", "whereas", "because", "since", "after", "before", "once", "as"}
 )
 _CONDITIONS = frozenset({"if", "unless", "when", "until", "except"})
 _REPORTED = frozenset(
-    """said says say stated states believe believes believed think thinks thought claim claims claimed argue argues argued
-    suggest suggests suggested assume assumes suppose agree agrees ensure ensures whether alleged alleges""".split()
+    """said says say stated states believe believes believed think thinks thought claim claims claimed argue argues
+    argued suggest suggests suggested assume assumes suppose agree agrees ensure ensures whether alleged
+    alleges""".split()
 )
 
 
@@ -37,6 +41,8 @@ def splits_soundly(reading: Reading, change: Change) -> bool:
         return False
     if not opening and not (right[0][0].isalpha() and right[0] not in ("and", "or", "which", "nor", "including")):
         return False
+    if opening[:1] in (("but",), ("so",)) and opening[0] == reading.word(reading.first_word):
+        return False
     return (
         _names_someone(reading, span, opening)
         and not _parts_a_condition(reading, span, opening)
@@ -50,8 +56,6 @@ def splits_go_together(reading: Reading, first: Change, second: Change) -> bool:
     """Whether what lies between two splits is a sentence too."""
     start, end = first.span.stop, second.span.start
     if sum(map(is_word, reading.words[start:end])) < MIN_PIECE_WORDS:
-        return False
-    if "but" in first.swap.new and "but" in second.swap.new:
         return False
     # The second split's pronoun was judged with the sentence's own subject before it, not the first split's.
     if _PRONOUNS.intersection(second.swap.new) and first.swap.new != second.swap.new:
@@ -77,7 +81,7 @@ def _parts_a_condition(reading: Reading, span: range, opening: tuple[str, ...]) 
     first = reading.word(reading.first_word)
     if senses_in(left) & _CONDITIONS or first in ("should", "where", "provided", "once", "upon", "subject"):
         return True
-    if any(word in ("where", "provided") and before == "," for before, word in zip(left, left[1:], strict=False)):  # noqa: RUF007
+    if any(word in ("where", "provided") and before == "," for before, word in pairwise(left)):
         return True
     if ";" in old:
         return bool(senses_in(right[:3]) & {"unless", "except"}) or "provided" in right[:2]
@@ -129,14 +133,14 @@ def _opens_a_sentence(reading: Reading, at: int, opening: tuple[str, ...]) -> bo
     """The second piece has a subject, and a verb that agrees with it."""
     words, tags = reading.words, reading.tags
     subject = next((word for word in reversed(opening) if word != "also"), "")
+    first = next((i for i in range(at, len(words)) if not tags[i].startswith("RB")), at)
+    word, tag = words[first], tags[first]
+    if subject in _CONNECTIVES:
+        addressed = reading.word(reading.first_word) not in _PRONOUNS - {"you"}
+        lacks_subject = word == "are" or tag in ("VBZ", "VBD", "MD") or (tag in ("VB", "VBP") and not addressed)
+        return not lacks_subject and _is_a_sentence(reading, at, len(words))
     if subject not in _SINGULAR | _PLURAL | _PRONOUNS:
-        if subject not in ("", "but", "so", "yet", ",", "then", "and"):
-            return True  # the new words bring their own verb
-        return (
-            tags[at] not in _FINITE[:1] + _FINITE[2:] and words[at] != "are" and _is_a_sentence(reading, at, len(words))
-        )
-    verb = next((i for i in range(at, len(words)) if not tags[i].startswith("RB")), at)
-    word, tag = words[verb], tags[verb]
+        return True  # the new words bring their own verb
     if opening[-1] == "also" and (tag == "MD" or word in _SINGULAR_VERBS | _PLURAL_VERBS - {"include"}):
         return False
     if subject in _SINGULAR:

@@ -1,18 +1,22 @@
 """No half-made edits: nothing doubled or stranded, and no term lost where the sentence names or explains it."""
 
+from itertools import pairwise
+
 from editnts.model.change import Change, Kind
 from editnts.model.program import apply
 from editnts.model.reading import Reading
 from editnts.model.tokens import Words, is_word
 
 FUNCTION_WORDS = frozenset(
-    """a an the this that these those it they he she we you i its their his her our your them and or but so also of to in on
-    at by for with from as up out off about into than is are was were be been being has have had do does did not no can may
-    must will would should if when which who what there more most any all each some such""".split()
+    """a an the this that these those it they he she we you i its their his her our your them and or but so also of to
+    in on at by for with from as up out off about into than is are was were be been being has have had do does did not
+    no can may must will would should if when which who what there more most any all each some such""".split()
 )
 _PAUSES = frozenset(",;:")
 _NAMING = frozenset({"called", "termed", "named", "term", "terms", "word", "phrase", "dubbed"})
 _NAMING_BEFORE_AS = frozenset({"known", "to", "defined", "described"})
+_RELATIVES = frozenset({"that", "which", "who"})
+_COPULAS = frozenset({"is", "are", "was", "were", "been"})
 _DEFINING = frozenset({"means", "refers"})
 _ECHO_REACH = 4
 """A word that comes again within this many tokens reads as a slip."""
@@ -24,13 +28,13 @@ def reads_cleanly(reading: Reading, change: Change) -> bool:
     if any(old.count(a) - old.count(b) != new.count(a) - new.count(b) for a, b in ("()", "[]")):
         return False
     joined = (reading.word(start - 1), *new, reading.word(end))
-    if any(_clashes(left, right) for left, right in zip(joined, joined[1:], strict=False)):  # noqa: RUF007
+    if any(_clashes(left, right) for left, right in pairwise(joined)):
         return False
     if change.kind is Kind.SPLIT:
         return True
     if not new and start <= reading.first_word and not reading.word(end)[:1].isalpha():
         return False
-    return not _echoes(reading, change) and not _is_named(reading, change)
+    return not (_echoes(reading, change) or _is_named(reading, change) or _strands_a_complement(reading, change))
 
 
 def go_together(reading: Reading, first: Change, second: Change) -> bool:
@@ -39,6 +43,8 @@ def go_together(reading: Reading, first: Change, second: Change) -> bool:
         return False
     gap = second.swap.start - first.swap.end
     if gap == 0 and not (first.swap.new and second.swap.new and not _clashes(first.swap.new[-1], second.swap.new[0])):
+        return False
+    if {"but", "so"} & set(first.swap.new) & set(second.swap.new):
         return False
     shared = _stems(first.swap.new) & _stems(second.swap.new)
     if shared and first.entry.old != second.entry.old:  # two things that the writer told apart would become one
@@ -77,6 +83,15 @@ def _echoes(reading: Reading, change: Change) -> bool:
         return True
     rest = apply(words, [change.swap._replace(new=("",))])
     return len(fresh) > 1 and any(tuple(rest[i : i + len(new)]) == new for i in range(len(rest)))
+
+
+def _strands_a_complement(reading: Reading, change: Change) -> bool:
+    """A "that is" can go before a participle or a preposition ("items that are sold"), not before a noun."""
+    old, at = change.entry.old, change.span.stop
+    if change.entry.new or old[-1] not in _COPULAS or not _RELATIVES.intersection(old):
+        return False
+    tags = [tag for tag in reading.tags[at : at + 4] if tag != "RB"] + ["", ""]
+    return tags[0] not in ("VBN", "VBD", "VBG", "IN") and not (tags[0] == "JJ" and tags[1] in ("IN", "TO"))
 
 
 def _is_named(reading: Reading, change: Change) -> bool:

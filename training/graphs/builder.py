@@ -84,7 +84,7 @@ class Graph:
         return self.op("LayerNormalization", x, scale, bias, axis=-1, epsilon=epsilon)
 
     def lstm(self, module: str, x: str, lengths: str, *state: str) -> tuple[str, str, str]:
-        """[rows, steps, in] to [rows, steps, directions * hidden], and the last h and c as [directions, rows, hidden]."""
+        """[rows, steps, in] to [rows, steps, out], and the last h and c as [directions, rows, hidden]."""
         directions = [d for d in ("l0", "l0_reverse") if f"{module}.weight_hh_{d}" in self.file.weights]
 
         def stacked(part: str) -> str:

@@ -1,4 +1,4 @@
-"""The weights file. Matrices are int8 with one scale an output, under their torch names, so torch can read them back."""
+"""The weights file. Matrices are int8 with one scale an output. They keep their torch names, to be read back."""
 
 from pathlib import Path
 from typing import Any
