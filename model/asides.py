@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from editnts.model.guards.senses import senses_in
+from editnts.model.guards.splits import is_a_sentence
 from editnts.model.reading import Reading
 from editnts.model.table import Entry
 from editnts.model.tokens import is_word
@@ -31,6 +32,8 @@ def asides(reading: Reading) -> Iterator[tuple[int, Entry]]:
             len(aside) <= MAX_ASIDE_TOKENS
             and sum(map(is_word, words[:start] + words[end:])) >= MIN_REST_WORDS
             and senses_in(aside) <= _HARMLESS_SENSES
+            and senses_in(aside, sure=False).isdisjoint({"if", "not", "forbid", "must", "more", "less", "most"})
+            and (reading.word(end) != "." or is_a_sentence(reading, 0, start))
             and not any(word.startswith(_WARNINGS) for word in aside)
         ):
             yield start, Entry(aside, ())
@@ -47,7 +50,13 @@ def _spans(reading: Reading) -> Iterator[tuple[int, int]]:
                 yield start, end
         elif words[start] == "," and any(words[start + 1 : start + 1 + len(opener)] == opener for opener in _OPENERS):
             commas = [i for i in range(start + 2, last) if words[i] in ",;:" and not reading.depths[i]]
-            if commas and words[commas[0]] == ",":
+            if commas and words[commas[0]] == "," and words[commas[0] + 1] not in ("and", "or"):
                 yield start, commas[0] + 1
-            if words[last] == "." and (not commas or words[start + 1] in ("such", "including", "like")):
+            if words[last] == "." and (not commas or _is_a_list(reading, start, commas[-1])):
                 yield start, last
+
+
+def _is_a_list(reading: Reading, start: int, last_comma: int) -> bool:
+    return reading.words[start + 1] in ("such", "including", "like") and bool(
+        {"and", "or"} & set(reading.words[last_comma:])
+    )

@@ -12,6 +12,7 @@ from editnts.model.tokens import Words, fold, is_word, join, needs_space
 
 ARTICLES = ("a", "an")
 
+_LETTERED = frozenset({"annex", "appendix", "exhibit", "hepatitis", "option", "part", "plan", "type", "vitamin"})
 _WORD = regex.compile(r"[\w'’/-]+")
 _VOWEL_SOUND = regex.compile(
     r"(?!e[uw]|onc?e\b|one-|u[bcfklrstv][aeiou]|uni(?!m[aip]|n[cfhjstv]|d[e])|unanim)[aeiou]"
@@ -75,11 +76,13 @@ def make_change(reading: Reading, at: int, entry: Entry, kind: Kind, wording: st
         low, high = start - 1, max(high, end + (not new))
         if (article := article_for(leader)) != reading.words[low]:
             start, new = low, [article, *new]
-            wording = wording and f"{article} {wording}"
+            wording = None if wording is None else f"{article} {wording}".strip()
     swap = Swap(start, end, tuple(map(fold, new)))
 
     case = reading.cases[min(at, len(tokens) - 1)]
     capital = start < len(tokens) and tokens[start].text[0].isupper() and reading.opens(start)
+    if kind is Kind.GLOSSARY and tokens[start].text.istitle() and reading.word(start - 1) in ('"', "'", "("):
+        capital = True
     text = _styled(wording if wording is not None else join(_capitals(new)), case, capital)
     left = tokens[start].start if start < len(tokens) else len(reading.text)
     right = tokens[end - 1].end if end > start else left
@@ -94,9 +97,9 @@ def make_change(reading: Reading, at: int, entry: Entry, kind: Kind, wording: st
 
 def _is_article(reading: Reading, index: int) -> bool:
     """The "A" of "vitamin A" is not one."""
-    return reading.word(index) in ARTICLES and (
-        reading.tokens[index].text != "A" or reading.opens(index) or reading.cases[index] == "upper"
-    )
+    if reading.word(index) not in ARTICLES or (reading.word(index) == "a" and reading.word(index - 1) in _LETTERED):
+        return False
+    return reading.tokens[index].text != "A" or reading.opens(index) or reading.cases[index] == "upper"
 
 
 def _capitalised(word: str) -> str:

@@ -61,20 +61,12 @@ class Job:
                 yield sentence
 
     def _apply_glossary(self, sentence: Sentence) -> None:
-        forced, settled = sentence.forced, []
-        for change in self._style.glossary_changes(sentence.reading):
-            if any(sentence.protected[change.start : change.end]) or (settled and change.start < settled[-1][1]):
-                continue
-            settled.append((change.start, change.end))
-            differs = change.text != sentence.reading.text[change.start : change.end]
-            if (
-                differs
-                and sentence.place(change)
-                and not (forced and sentence.place(forced[-1])[-1][1] > sentence.place(change)[0][0])
-            ):
+        forced, text = sentence.forced, sentence.reading.text
+        for change in list(self._style.glossary_changes(sentence.reading, sentence.protected)):
+            fits = sentence.place(change) and (not forced or sentence.apart(forced[-1], change))
+            if fits and change.text != text[change.start : change.end]:
                 forced.append(change)
-        for start, end in settled:
-            sentence.protected[start:end] = b"\x01" * (end - start)
+            sentence.protected[change.start : change.end] = b"\x01" * (change.end - change.start)
 
     def _open(self, sentence: Sentence, locked: bytearray, variety: Variety) -> None:
         """Finds what the search may do to the sentence, or why it may do nothing."""

@@ -32,6 +32,9 @@ class Reading:
         """The folded token, or nothing outside the sentence."""
         return self.words[index] if 0 <= index < len(self.words) else ""
 
+    def tag(self, index: int) -> str:
+        return self.tags[index] if 0 <= index < len(self.tokens) else ""
+
     @cached_property
     def tags(self) -> list[str]:
         """Tagging is the costliest part of a reading, so guards ask for it last."""
@@ -47,7 +50,7 @@ class Reading:
             return ["upper"] * len(self.tokens)
         long = [text for text in texts[1:] if len(text) > 4 or (len(text) > 2 and text[0].isupper())]
         titled = long and all(text[0].isupper() for text in [texts[0], *long])
-        if titled and (self.words[-1] != "." or all(t[0].isupper() or t in SMALL_WORDS for t in texts)):
+        if titled and (self.words[-1] not in ".?!" or all(t[0].isupper() or t in SMALL_WORDS for t in texts)):
             return ["title"] * len(self.tokens)
         cases: list[Case] = ["plain"] * len(self.tokens)
         for upper, group in groupby(lettered, key=lambda item: item[1].isupper()):

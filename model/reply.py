@@ -41,6 +41,8 @@ class Reply:
         assert sentence.outcomes is not None
         text = sentence.reading.text
         best, *others = (sorted([*sentence.forced, *found], key=lambda c: c.swap) for found in sentence.outcomes)
+        if best and self._pieces and sentence.place(best[0])[0][0] < self._pieces[-1].end:
+            del best[0]  # round a line wrap, both sentences would take the space between them
         if not best and not _LETTER.search(text):
             return
         self._pieces += self._numbered(sentence, best)

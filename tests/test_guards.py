@@ -38,6 +38,18 @@ import pytest
         ("Bring it (if needed) today.", "( if > if"),
         ("Items that are not a bonus count.", "that are >"),
         ("It is a tool that is part of a set.", "that is >"),
+        ("Reply within one month.", "within > in"),
+        ("Wait 1 minute.", "minute > tiny"),
+        ("It does not necessarily cover theft.", "necessarily >"),
+        ("Get prior consent.", "prior consent > approval"),
+        ("It shows as early as 6 weeks.", "as early as >"),
+        ("Do you get Housing Assistance?", "assistance > help"),
+        ("The tenant, of course, must pay.", "of course , >"),
+        ("It is an actual $5 fee.", "actual >"),
+        (
+            "The tenant must pay the whole of the monthly rent on time, especially",
+            ", especially > . this is also very true",
+        ),
         ("Keep the majority safe.", "majority > the most"),
     ],
 )
@@ -83,6 +95,10 @@ SPLITS = (", and > .", "and > . it", "and > . they", "and > . she", "; > .", ", 
         "We sell all kinds of fresh apples, pears, plums, and cherries from the farms near the town.",
         "I work as a nurse at the clinic in town, but write these notes in my own time.",
         "But deaths from the disease have fallen each year, but the number of new cases is rising.",
+        "Do not take this strong medicine and drive a car on the same day.",
+        "Tenants may paint the walls of the flat and hang pictures in all of the rooms.",
+        "The new store that opened last month is owned by Marks and Spencer and Sons sell food.",
+        "The shop on the corner shuts at 5 p.m., and we go home soon after that.",
         "It rained hard, and we went home.",
     ],
 )
@@ -118,6 +134,8 @@ def test_a_split_leaves_two_sentences_whose_pronoun_agrees(offered, text, expect
         ("5 mg", False),
         ("one tablet", False),
         ("if it itches", False),
+        ("where needed", False),
+        ("forbidden for children", False),
         ("never on cuts", False),
         ("risk of burns", False),
         ("made by Okoro", False),
@@ -128,3 +146,14 @@ def test_an_aside_goes_only_when_asked_and_only_if_it_is_harmless(offered, aside
     text = f"Put the cream ({aside}) on your dry skin."
     assert offered(text, drop_asides=True) == ["Put the cream on your dry skin."] * dropped
     assert offered(text) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Please bring your own passport, a photo, and the signed form to us.", []),
+        ("Some drugs in this group, such as aspirin, thin the blood.", ["Some drugs in this group thin the blood."]),
+    ],
+)
+def test_an_item_of_a_list_or_a_main_verb_is_no_aside(offered, text, expected):
+    assert offered(text, drop_asides=True) == expected

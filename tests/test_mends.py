@@ -11,6 +11,7 @@ from editnts.model.change import article_for
         ("A supplementary fee is due.", "supplementary > extra", "An extra fee is due."),
         ("It is a relatively old car.", "relatively >", "It is an old car."),
         ("Vitamin A assists growth.", "assists > aids", "Vitamin A aids growth."),
+        ("PLAN A PERMITS CHANGES.", "permits > allows", "PLAN A ALLOWS CHANGES."),
         ("Please note that the shop is shut.", "please note that >", "The shop is shut."),
         ("Please note that iPhones break.", "please note that >", "iPhones break."),
         ("We hereby agree.", "hereby >", "We agree."),

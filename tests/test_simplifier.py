@@ -158,6 +158,28 @@ def test_the_glossary_is_always_applied_and_mended(simplifier):
     assert {edit.confidence for edit in result.edits} == {None, 1}
 
 
+@pytest.mark.parametrize(
+    ("text", "glossary", "expected"),
+    [
+        ("Take 2.5 mg, not 5 mg.", {"5 mg": "one pill"}, "Take 2.5 mg, not one pill."),
+        ("We can, but you can't.", {"can": "may"}, "We may, but you can't."),
+        ("It is a very old rule.", {"very": ""}, "It is an old rule."),
+        ("Kindly zap it.", {"kindly": "", "zap": "use"}, "Use it."),
+        ("Look for oedema/rash.", {"oedema": "swelling", "rash": "spots"}, "Look for swelling/spots."),
+        ("Basically, we agree.", {"basically": ""}, "We agree."),
+        ("Buy pens, ink, etc.", {"etc.": "and so on"}, "Buy pens, ink, and so on."),
+        ('He said, "Oedema is bad."', {"oedema": "swelling"}, 'He said, "Swelling is bad."'),
+    ],
+)
+def test_glossary_terms_keep_their_surroundings_whole(simplifier, text, glossary, expected):
+    assert simplifier.simplify(text, glossary=glossary, level="light").text == expected
+
+
+def test_two_sentences_never_take_the_same_space(simplifier):
+    text = "Go. See\nbelow. See\nbelow."
+    check_trace(text, simplifier.simplify(text, glossary={"see below.": "Next."}))
+
+
 def test_alternatives_differ_and_have_their_own_traces(simplifier):
     result = simplifier.simplify("Hello. " + HARD[0], alternatives=3)
     plain, hard = result.sentences

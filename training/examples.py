@@ -10,13 +10,15 @@ from editnts.model.asides import asides
 from editnts.model.candidates import candidates
 from editnts.model.change import Change, Kind, kind_of, make_change
 from editnts.model.english import English
+from editnts.model.errors import FileError
 from editnts.model.inputs import MAX_PIECES, RESERVED, Row, Vocabulary
 from editnts.model.parts import Parts
 from editnts.model.program import STOP, Op, Step, Swap, expert, swaps_in
 from editnts.model.reading import Reading
+from editnts.model.runtime import TOP_WORDS
 from editnts.model.spelling import respell
 from editnts.model.table import Entry, Grade, Record
-from editnts.model.tokens import Words, fold, tokenize, words_of
+from editnts.model.tokens import Words, words_of
 from editnts.training.marks import without_article
 from editnts.training.material import Item
 from editnts.training.tabulation import FOLDS, Key, Tally, is_worth_trying
@@ -64,7 +66,7 @@ def lesson_from(item: Item, english: English) -> Lesson:
     for target in item.targets:
         lesson.programs.append([*expert(words, words_of(target.text)), STOP])
         if target.trusted:
-            cased = {fold(token.text): token.text for token in tokenize(target.text) if not token.text.istitle()}
+            cased = _spellings(Reading(target.text, english))
             for swap in _table_swaps(words, lesson.programs[-1]):
                 lesson.verdicts[swap] = True
                 old, new = lesson.key(swap)
@@ -81,6 +83,16 @@ def lesson_from(item: Item, english: English) -> Lesson:
     return lesson
 
 
+def _spellings(reading: Reading) -> dict[str, str]:
+    """Each word's own capitals ("Medicare", "TV"), from where neither its place nor a style gives it any."""
+    own = (
+        i
+        for i, case in enumerate(reading.cases)
+        if case == "plain" and not reading.opens(i) and reading.word(i - 1) != "."
+    )
+    return {reading.words[i]: reading.tokens[i].text for i in own} | {"i": "I"}
+
+
 def _table_swaps(words: Words, program: list[Step]) -> Iterator[Swap]:
     """The table finds a change by its old words, so a bare insertion takes the word after it along."""
     for start, end, new in swaps_in(program):
@@ -91,8 +103,9 @@ def _table_swaps(words: Words, program: list[Step]) -> Iterator[Swap]:
 
 
 def tally_of(lessons: list[Lesson], listed: Iterable[Entry]) -> Tally:
+    """A pair that was set aside for validation still gives the table its changes, but no record of them."""
     tally = Tally([*listed, *(entry for lesson in lessons for entry in lesson.trusted)])
-    for lesson in lessons:
+    for lesson in (lesson for lesson in lessons if not lesson.item.valid):
         words, part = lesson.reading.words, lesson.fold
         for swap, right in lesson.verdicts.items():
             tally.count_verdict(part, lesson.key(swap), right)
@@ -106,7 +119,10 @@ def vocabulary_of(lessons: list[Lesson], size: int) -> Vocabulary:
     for lesson in lessons:
         for step in (step for program in lesson.programs for step in program if step.op is Op.ADD):
             counts[step.word] += ADD_EMPHASIS
-    return Vocabulary([*RESERVED, *(word for word, _ in counts.most_common(size))])
+    words = [*RESERVED, *(word for word, _ in counts.most_common(size))]
+    if len(words) < TOP_WORDS:
+        raise FileError(f"the pairs hold too few different words to train a network: {TOP_WORDS} are needed")
+    return Vocabulary(words)
 
 
 def examples_of(lesson: Lesson, parts: Parts, tally: Tally) -> Iterator[Example]:

@@ -108,8 +108,8 @@ def train(
     with console.status("Reading the data"):
         prepared = prepare(recipe, places, init)
     console.print(prepared.counts)
-    trainer = Trainer(prepared, recipe, "cuda" if device != "cpu" and torch.cuda.is_available() else "cpu")
     fingerprint = _fingerprint(recipe, prepared)
+    trainer = Trainer(prepared, recipe, "cuda" if device != "cpu" and torch.cuda.is_available() else "cpu")
     folder.mkdir(parents=True, exist_ok=True)
     if (folder / CHECKPOINT).exists():
         trainer.resume(folder, fingerprint)
@@ -156,7 +156,10 @@ def train(
 def _fingerprint(recipe: Recipe, prepared: Prepared) -> str:
     """Of all that the weights depend on. A run may be given more time, or more epochs, when it resumes."""
     schedule = recipe.training.model_dump_json(exclude={"minutes", "epochs", "checkpoint_steps"})
-    digest = hashlib.sha256((schedule + prepared.parts.manifest.network.model_dump_json()).encode())
+    digest = hashlib.sha256(repr((schedule, prepared.parts.vocabulary.words)).encode())
+    for weight in prepared.network.state_dict().values():
+        digest.update(weight.numpy().tobytes())
     for example in prepared.train:
-        digest.update(repr((example.row.ids, example.program, [round(v, 0) for v in example.verdicts])).encode())
+        verdicts = [round(verdict, 0) for verdict in example.verdicts]  # an anchor's last digits vary with the machine
+        digest.update(repr((example.row, example.program, verdicts, example.scores)).encode())
     return digest.hexdigest()

@@ -52,7 +52,7 @@ def prepare(recipe: Recipe, places: Places, init: Path | None) -> Prepared:
     learned = [lesson for lesson in lessons if not lesson.item.valid]
 
     listed = [entry for path in places.files(*recipe.data.swaps) for entry in read_swaps(path)]
-    tally = tally_of(learned, [*(base.table if base and not recipe.data.new_table else ()), *listed])
+    tally = tally_of(lessons, [*(base.table if base and not recipe.data.new_table else ()), *listed])
     if base:
         vocabulary, tokenizer, transformer = (
             _extended(base.vocabulary, learned),

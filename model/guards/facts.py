@@ -17,6 +17,8 @@ _NAME_MARKS = frozenset(
     ministry mr mr. mrs mrs. ms ms. office plc road school service services society street trust university""".split()
 )
 _NAME_REACH = 3
+_PERIODS = frozenset({"one", "minute", "hour", "day", "week", "month", "year", "period", "deadline", "time"})
+_SOMETIMES_UNITS = frozenset({"minute", "second", "degree", "degrees", "unit", "units", "foot", "feet", "drops"})
 
 
 def quoted(paragraph: str) -> list[tuple[int, int]]:
@@ -29,10 +31,16 @@ def is_fixed(reading: Reading, index: int) -> bool:
     if not _ORDINARY.fullmatch(word):
         return True
     if word == "within":  # "within 30 days" is a bound; "in 30 days" is not
-        return any(later[0].isdigit() or later in MEASURES for later in reading.words[index + 1 : index + 6])
+        return any(map(_counts, reading.words[index + 1 : index + 6]))
+    if word in _SOMETIMES_UNITS and (_counts(before := reading.word(index - 1)) or before in ("a", "per", "each")):
+        return True
     if word in ":–-" and reading.word(index + 1)[:1].isdigit():
         return True
     return _is_name(reading, index)
+
+
+def _counts(word: str) -> bool:
+    return word[:1].isdigit() or word in MEASURES or word.removesuffix("s") in _PERIODS
 
 
 def _is_name(reading: Reading, index: int) -> bool:
@@ -51,7 +59,7 @@ def _is_name(reading: Reading, index: int) -> bool:
 
 def _joins_name(reading: Reading, index: int) -> bool:
     """The small word in "Johnson & Johnson" or "Stratford upon Avon"."""
-    joiner = reading.words[index] in ("&", "upon", "of", "versus")
+    joiner = reading.words[index] in ("&", "and", "for", "of", "upon", "versus")
     return joiner and _is_capitalised(reading, index - 1) and _is_capitalised(reading, index + 1)
 
 

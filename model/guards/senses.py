@@ -46,10 +46,13 @@ _LEXICON = {
     "less": "less than, fewer than, lower than, ?under, ?below",
     "about": "approximately, roughly, ?about, ?around, ?an estimated, ?circa, ?in the region of",
     "almost": "almost, nearly, ?virtually, ?practically",
-    "before": """before, prior to, in advance of, ?ahead of, ?prior, ?preceding, ?precede, ?precedes, ?preceded,
-        ?previous, ?previously, ?earlier, ?beforehand, ?in advance, ?formerly, ?predeceases, ?in front of""",
+    "before": """before, prior to, in advance of, prior, ?advance, ?ahead of, ?preceding, ?precede, ?precedes,
+        ?preceded, ?previous, ?previously, ?earlier, ?beforehand, ?past, ?first, ?last, ?in advance, ?formerly,
+        ?predeceases, ?in front of""",
     "after": """after, subsequent to, ?following, ?subsequently, ?thereafter, ?later, ?afterwards, ?afterward, ?upon,
         ?once, ?postoperative, ?postoperatively, ?postpartum""",
+    "early": "as early as",
+    "late": "as late as",
     "until": "until, till, ?pending",
     "by": "no later than, not later than, on or before, ?by",
     "because": """because, ?due to, owing to, as a result of, on account of, by reason of, by virtue of, ?in light of,
@@ -72,6 +75,11 @@ MEASURES = frozenset(
     hectares tonne tonnes ton tons dollar dollars euro euros teaspoon teaspoons tablespoon tablespoons""".split()
 )
 _NEGATIVE_PREFIX = regex.compile(r"(?:un|in|im|il|ir|non|dis)\p{L}{4}|non-|\p{L}{3,}less$")
+_DEGREES = frozenset(
+    """necessarily always completely entirely fully wholly totally exactly precisely quite very particularly especially
+    significantly substantially materially greatly much directly normally usually generally typically often""".split()
+)
+"""After a negation these are the meaning: "not always safe" is far from "not safe"."""
 _WINDOW = 3
 
 
@@ -92,18 +100,19 @@ _LONGEST = max(map(len, _PHRASES))
 def keeps_sense(words: Words, swap: Swap) -> bool:
     """Whether some reading of the changed words, with their neighbours, has the senses of some reading of the old."""
     start, end, new = swap
+    left, right = words[max(0, start - _WINDOW) : start], words[end : end + _WINDOW]
+    if _DEGREES.intersection(words[start:end]) and _DEGREES.isdisjoint(new) and senses_in(left) & {"not", "forbid"}:
+        return False
     if _CUES.isdisjoint((*words[start:end], *new)):
         return True
-    left, right = words[max(0, start - _WINDOW) : start], words[end : end + _WINDOW]
     before, after = _found(left + words[start:end] + right), _found(left + new + right)
     return not _readings(before - after).isdisjoint(_readings(after - before))
 
 
-def senses_in(words: Words) -> set[str]:
-    """The senses that these words surely carry."""
-    return {
-        name for phrase in _found(words) if () not in _senses(phrase) for sense in _senses(phrase) for name in sense
-    }
+def senses_in(words: Words, *, sure: bool = True) -> set[str]:
+    """The senses that these words surely carry, or else all that they may."""
+    options = (_PHRASES[phrase] for phrase in _found(words) if phrase in _PHRASES)
+    return {name for senses in options if not (sure and () in senses) for sense in senses for name in sense}
 
 
 def _senses(phrase: Words) -> set[Sense]:

@@ -22,6 +22,7 @@ _SUBORDINATORS = frozenset(
     {"although", "though", "while", "whereas", "because", "since", "after", "before", "once", "as"}
 )
 _CONDITIONS = frozenset({"if", "unless", "when", "until", "except"})
+_MODALS = frozenset({"must", "should", "may", "can"})
 _REPORTED = frozenset(
     """said says say stated states believe believes believed think thinks thought claim claims claimed argue argues
     argued suggest suggests suggested assume assumes suppose agree agrees ensure ensures whether alleged
@@ -37,7 +38,7 @@ def splits_soundly(reading: Reading, change: Change) -> bool:
     opening = new[new.index(".") + 1 :]
     left, right = words[: span.start], words[span.stop :]
     sizes = sum(map(is_word, left)), sum(map(is_word, opening + right))
-    if sum(sizes) < MIN_SENTENCE_WORDS or min(sizes) < MIN_PIECE_WORDS:
+    if sum(sizes) < MIN_SENTENCE_WORDS or min(sizes) < MIN_PIECE_WORDS or not any(map(is_word, right)):
         return False
     if not opening and not (right[0][0].isalpha() and right[0] not in ("and", "or", "which", "nor", "including")):
         return False
@@ -48,7 +49,7 @@ def splits_soundly(reading: Reading, change: Change) -> bool:
         and not _parts_a_condition(reading, span, opening)
         and not _parts_a_list(reading, span)
         and _opens_a_sentence(reading, span.stop, opening)
-        and _is_a_sentence(reading, 0, span.start)
+        and is_a_sentence(reading, 0, span.start)
     )
 
 
@@ -60,7 +61,7 @@ def splits_go_together(reading: Reading, first: Change, second: Change) -> bool:
     # The second split's pronoun was judged with the sentence's own subject before it, not the first split's.
     if _PRONOUNS.intersection(second.swap.new) and first.swap.new != second.swap.new:
         return False
-    return first.swap.new[-1] not in (".", "but", "so") or _is_a_sentence(reading, start, end)
+    return first.swap.new[-1] not in (".", "but", "so") or is_a_sentence(reading, start, end)
 
 
 def _names_someone(reading: Reading, span: range, opening: tuple[str, ...]) -> bool:
@@ -85,12 +86,25 @@ def _parts_a_condition(reading: Reading, span: range, opening: tuple[str, ...]) 
         return True
     if ";" in old:
         return bool(senses_in(right[:3]) & {"unless", "except"}) or "provided" in right[:2]
+    if "and" in old and _shares_a_force(reading, span):
+        return True
     if "and" in old and not opening[1:]:
-        # A later condition, or an earlier "not" or "says that", may govern both halves.
+        # A later condition, or an earlier "says that", may govern both halves.
         own = (opening + right)[0] in _CONDITIONS
         later = not own and bool(senses_in(right) & {"if", "unless"}) and (bool(opening) or "," not in old)
         return later or bool(_REPORTED.intersection(left))
     return False
+
+
+def _shares_a_force(reading: Reading, span: range) -> bool:
+    """Whether a "not" or a modal may reach the verb after "and": "Do not take it and drive"."""
+    senses = senses_in(reading.words[: span.start])
+    word, tag = reading.word(span.stop), reading.tag(span.stop)
+    if tag in ("MD", "VBZ", "PRP", "DT") or word in ("are", "was", "were", "do", "don't"):
+        return False
+    negated = bool(senses & {"not", "forbid", "waive"})
+    bare = tag in ("VB", "VBP", "VBN", "RB")
+    return (negated and (bare or reading.words[span.start] != ",")) or (bare and bool(senses & _MODALS))
 
 
 def _parts_a_list(reading: Reading, span: range) -> bool:
@@ -120,7 +134,7 @@ def _has_verb(reading: Reading, start: int, end: int) -> bool:
     return any(reading.tags[i] in _FINITE and not reading.depths[i] for i in range(start, end))
 
 
-def _is_a_sentence(reading: Reading, start: int, end: int) -> bool:
+def is_a_sentence(reading: Reading, start: int, end: int) -> bool:
     """It has a finite verb or gives an order, outside any clause that opens it ("Though ..., ")."""
     words = reading.words
     start = max(start, reading.first_word)
@@ -138,7 +152,7 @@ def _opens_a_sentence(reading: Reading, at: int, opening: tuple[str, ...]) -> bo
     if subject in _CONNECTIVES:
         addressed = reading.word(reading.first_word) not in _PRONOUNS - {"you"}
         lacks_subject = word == "are" or tag in ("VBZ", "VBD", "MD") or (tag in ("VB", "VBP") and not addressed)
-        return not lacks_subject and _is_a_sentence(reading, at, len(words))
+        return not lacks_subject and is_a_sentence(reading, at, len(words))
     if subject not in _SINGULAR | _PLURAL | _PRONOUNS:
         return True  # the new words bring their own verb
     if opening[-1] == "also" and (tag == "MD" or word in _SINGULAR_VERBS | _PLURAL_VERBS - {"include"}):

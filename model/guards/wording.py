@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from editnts.model.change import Change, Kind
+from editnts.model.change import ARTICLES, Change, Kind
 from editnts.model.program import apply
 from editnts.model.reading import Reading
 from editnts.model.tokens import Words, is_word
@@ -32,6 +32,10 @@ def reads_cleanly(reading: Reading, change: Change) -> bool:
         return False
     if change.kind is Kind.SPLIT:
         return True
+    if not new and (old[-1] == reading.word(start - 1) == "," or old[0] == reading.word(end) == ","):
+        return False  # one comma of a pair would be left
+    if not new and reading.word(start - 1) in ARTICLES and not is_word(reading.word(end)):
+        return False
     if not new and start <= reading.first_word and not reading.word(end)[:1].isalpha():
         return False
     return not (_echoes(reading, change) or _is_named(reading, change) or _strands_a_complement(reading, change))
@@ -53,7 +57,7 @@ def go_together(reading: Reading, first: Change, second: Change) -> bool:
 
 
 def _clashes(left: str, right: str) -> bool:
-    if left == right:
+    if left == right or (left.endswith(".") and right == "."):
         return True
     if left in _PAUSES or left in ("", "(", "."):
         return right in _PAUSES or right in (".", ")") or (left in _PAUSES and not right)
