@@ -5,12 +5,14 @@ import hashlib
 import json
 from pathlib import Path
 
+import numpy as np
 from pydantic import ValidationError
 from tokenizers import Tokenizer
 
 from editnts.model.english import English
 from editnts.model.errors import BundleError
 from editnts.model.inputs import Vocabulary
+from editnts.model.neighbours import Neighbours
 from editnts.model.parts import BUNDLE_FORMAT, Manifest, Parts
 from editnts.model.runtime import ENCODER_GRAPHS, STEP_GRAPH
 from editnts.model.table import Table
@@ -18,46 +20,45 @@ from editnts.model.table import Table
 DEFAULT_BUNDLE = Path(__file__).parent / "default"
 MANIFEST = "bundle.json"
 WEIGHTS = "weights.bin"
-_ENGLISH, _VOCABULARY, _TABLE, _TOKENIZER = "english.json.gz", "vocabulary.json.gz", "table.tsv.gz", "tokenizer.json.gz"
+_ENGLISH, _VOCABULARY, _TABLE = "english.json.gz", "vocabulary.json.gz", "table.tsv.gz"
+_NEIGHBOURS, _TOKENIZER = "neighbours.bin.gz", "tokenizer.json.gz"
 _GRAPH_FILES = (WEIGHTS, STEP_GRAPH, *ENCODER_GRAPHS.values())
 
 
 def read_bundle(folder: Path, *, graphs: bool = True) -> Parts:
     """Checks every file against the manifest first. A training run's folder has the same parts, but no graphs."""
     manifest = _read_manifest(folder / MANIFEST)
-    needed = [_ENGLISH, _VOCABULARY, _TABLE, *[_TOKENIZER] * bool(manifest.transformer), *_GRAPH_FILES * graphs]
-    for name in needed:
+    packed = [_ENGLISH, _VOCABULARY, _TABLE, _NEIGHBOURS, *[_TOKENIZER] * bool(manifest.transformer)]
+    for name in [*packed, *_GRAPH_FILES * graphs]:
         if not (folder / name).is_file():
             raise BundleError(f"{folder / name}: missing from the bundle")
         if _checksum(folder / name) != manifest.checksums.get(name):
             raise BundleError(f"{folder / name}: truncated or altered; its checksum is not the one in {MANIFEST}")
-
-    def text(name: str) -> str:
-        return gzip.decompress((folder / name).read_bytes()).decode()
-
+    data = {name: gzip.decompress((folder / name).read_bytes()) for name in packed}
     return Parts(
         manifest,
-        English(json.loads(text(_ENGLISH))),
-        Vocabulary(json.loads(text(_VOCABULARY))),
-        Table.loads(text(_TABLE)),
-        Tokenizer.from_str(text(_TOKENIZER)) if manifest.transformer else None,
+        English(json.loads(data[_ENGLISH])),
+        Vocabulary(json.loads(data[_VOCABULARY])),
+        Table.loads(data[_TABLE].decode()),
+        Tokenizer.from_buffer(data[_TOKENIZER]) if manifest.transformer else None,
+        Neighbours(np.frombuffer(data[_NEIGHBOURS], np.int8)),
     )
 
 
 def write_bundle(folder: Path, parts: Parts) -> None:
     """Writes the parts beside any graphs that are there, and last of all the manifest."""
-    texts = {
-        _ENGLISH: json.dumps(parts.english.parameters, separators=(",", ":")),
-        _VOCABULARY: json.dumps(parts.vocabulary.words),
-        _TABLE: parts.table.dumps(),
+    packed = {
+        _ENGLISH: json.dumps(parts.english.parameters, separators=(",", ":")).encode(),
+        _VOCABULARY: json.dumps(parts.vocabulary.words).encode(),
+        _TABLE: parts.table.dumps().encode(),
+        _NEIGHBOURS: parts.neighbours.weights.tobytes(),
     }
     if parts.tokenizer:
-        texts[_TOKENIZER] = parts.tokenizer.to_str()
-    for name, text in texts.items():
-        (folder / name).write_bytes(gzip.compress(text.encode(), mtime=0))
-    parts.manifest.checksums = {
-        name: _checksum(folder / name) for name in (*texts, *_GRAPH_FILES) if (folder / name).exists()
-    }
+        packed[_TOKENIZER] = parts.tokenizer.to_str().encode()
+    for name, data in packed.items():
+        (folder / name).write_bytes(gzip.compress(data, compresslevel=6, mtime=0))
+    present = (name for name in (*packed, *_GRAPH_FILES) if (folder / name).exists())
+    parts.manifest.checksums = {name: _checksum(folder / name) for name in present}
     write_manifest(folder, parts.manifest)
 
 

@@ -14,6 +14,7 @@ from editnts.model.house_style import HouseStyle
 from editnts.model.inputs import encoder_inputs
 from editnts.model.job import Job
 from editnts.model.language_model import LanguageModel
+from editnts.model.neighbours import features_of
 from editnts.model.options import Options
 from editnts.model.parts import Parts
 from editnts.model.result import Result
@@ -98,7 +99,7 @@ class Editor:
             return FreePlan(sentence, self.parts.vocabulary, offset, beam_size)
         margins = {}
         for index, change in enumerate(sentence.candidates):
-            odds = change.entry.record.odds if scores is None else self._calibrated(change, float(scores[index]))
+            odds = change.entry.record.odds if scores is None else self._odds(sentence, change, float(scores[index]))
             change.confidence = 1 / (1 + math.exp(-odds))
             if (margin := odds - bar(change, options, settings)) >= 0 and sentence.admits(change):
                 margins[change] = margin
@@ -108,9 +109,9 @@ class Editor:
             }
         return TablePlan(sentence, margins, offset, beam_size, settings)
 
-    def _calibrated(self, change: Change, score: float) -> float:
-        slope, shift = self.parts.manifest.calibration.get(change.kind.name.lower(), (1, 0))
-        return slope * score + shift
+    def _odds(self, sentence: Sentence, change: Change, score: float) -> float:
+        neighbours = self.parts.neighbours.odds(features_of(sentence.reading, change))
+        return self.parts.manifest.odds(change.kind, score, neighbours)
 
 
 def _sentences(job: Job) -> Iterator[Sentence]:

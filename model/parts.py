@@ -7,8 +7,10 @@ from typing import Any
 from pydantic import BaseModel
 from tokenizers import Tokenizer
 
+from editnts.model.change import Kind
 from editnts.model.english import English
 from editnts.model.inputs import Reader, Vocabulary
+from editnts.model.neighbours import Neighbours
 from editnts.model.settings import NetworkSettings, SearchSettings
 from editnts.model.table import Table
 
@@ -25,10 +27,14 @@ class Manifest(BaseModel):
     """The pretrained encoder's sizes."""
     search: SearchSettings
     calibration: dict[str, list[float]] = {}
-    """For each kind of change, the line that turns the critic's score into honest log-odds."""
+    """For each kind of change, honest log-odds are a × the network's score + b × the neighbours' + c."""
     history: list[dict[str, Any]] = []
     """The recipe, data and scores of each training run, first to last."""
     checksums: dict[str, str] = {}
+
+    def odds(self, kind: Kind, network: float, neighbours: float) -> float:
+        a, b, c = self.calibration.get(kind.name.lower(), (1, 0, 0))
+        return a * network + b * neighbours + c
 
     @property
     def title(self) -> str:
@@ -42,6 +48,7 @@ class Parts:
     vocabulary: Vocabulary
     table: Table
     tokenizer: Tokenizer | None
+    neighbours: Neighbours
 
     @property
     def tags(self) -> list[str]:

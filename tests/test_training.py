@@ -20,7 +20,7 @@ from editnts.training.export import export
 from editnts.training.network import EditNTS, TorchRuntime
 from editnts.training.preparation import prepare
 from editnts.training.recipe import RECIPES, Places, read_recipe
-from editnts.training.validation import auc, calibration_gap, fit_line
+from editnts.training.validation import auc, calibrate, calibration_gap
 
 PAIRS = [
     f"{who} {verb} the {thing} {when}."
@@ -152,7 +152,7 @@ def test_calibration_recovers_the_true_line():
     generator = torch.Generator().manual_seed(0)
     odds = 4 * torch.randn(20_000, generator=generator)
     verdicts = torch.bernoulli((0.5 * odds - 1).sigmoid(), generator=generator)
-    slope, shift = fit_line(odds, verdicts)
+    slope, shift = calibrate(torch.stack([odds, torch.ones_like(odds)], 1), verdicts).tolist()
     assert (slope, shift) == pytest.approx((0.5, -1), abs=0.05)
     assert (
         calibration_gap((slope * odds + shift).sigmoid(), verdicts) < 0.05 < calibration_gap(odds.sigmoid(), verdicts)

@@ -12,6 +12,7 @@ from editnts.model.change import Change, Kind, kind_of, make_change
 from editnts.model.english import English
 from editnts.model.errors import FileError
 from editnts.model.inputs import MAX_PIECES, RESERVED, Row, Vocabulary
+from editnts.model.neighbours import features_of
 from editnts.model.parts import Parts
 from editnts.model.program import STOP, Op, Step, Swap, expert, swaps_in
 from editnts.model.reading import Reading
@@ -39,6 +40,7 @@ class Example(NamedTuple):
     """For each of the row's branches: 1 right, 0 wrong, NaN unjudged."""
     scores: list[float]
     """The teacher's, or NaN."""
+    neighbours: list[list[int]]
 
 
 @dataclass
@@ -140,7 +142,9 @@ def examples_of(lesson: Lesson, parts: Parts, tally: Tally) -> Iterator[Example]
         if row.words[-1] < MAX_PIECES:
             verdicts = [float(lesson.verdicts.get(swap, math.nan)) for swap in judged]
             scores = [lesson.scores.get(swap, math.nan) for swap in judged]
-            yield Example(reading.words, row, program, [change.kind for change in judged.values()], verdicts, scores)
+            kinds = [change.kind for change in judged.values()]
+            neighbours = [features_of(reading, change) for change in judged.values()]
+            yield Example(reading.words, row, program, kinds, verdicts, scores, neighbours)
         judged = {}
 
 

@@ -24,6 +24,8 @@ class Item:
     targets: list[Target] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
     valid: bool = False
+    taught: bool = True
+    """Whether the network trains on it. If not, it still counts in the table and the neighbours."""
 
     def lot(self, purpose: str) -> float:
         """A number from 0 to 1 that the sentence alone fixes, so that it stays on its side of a split in every run."""
@@ -72,12 +74,14 @@ def gather(recipe: Recipe, places: Places) -> tuple[list[Item], Counter[str]]:
         found.marks, found.valid = found.marks + marks, True
 
     leaks = LeakFilter(map(places.path, data.held_out)).leaks if data.held_out else lambda _: False
+    focus = {found.sentence for found, _ in labelled(data.focus)}
     kept = []
     for found in items.values():
         if not found.valid and any(map(leaks, [found.sentence, *(target.text for target in found.targets)])):
             dropped["held out"] += 1
             continue
         found.valid |= not found.marks and found.lot("valid") < data.valid_share
+        found.taught = found.sentence in focus or found.lot(f"rehearsal {recipe.training.seed}") < data.rehearsal
         kept.append(found)
     if all(found.valid for found in kept):
         reasons_given = ", ".join(f"{count} {reason}" for reason, count in dropped.items()) or "no corpus has any rows"

@@ -14,6 +14,7 @@ from editnts.model.english import English
 from editnts.model.errors import FileError
 from editnts.model.files import read_lines
 from editnts.model.inputs import UNKNOWN, Vocabulary
+from editnts.model.neighbours import Neighbours
 from editnts.model.parts import Manifest, Parts
 from editnts.model.settings import NetworkSettings, SearchSettings
 from editnts.training.checkpoint import load_model
@@ -21,6 +22,7 @@ from editnts.training.encoders import BiLSTMEncoder, TransformerEncoder
 from editnts.training.english import train_english
 from editnts.training.examples import Example, Lesson, examples_of, lesson_from, tally_of, vocabulary_of
 from editnts.training.material import gather
+from editnts.training.neighbours import fit_neighbours
 from editnts.training.network import EditNTS
 from editnts.training.objective import critic_scores
 from editnts.training.recipe import Places, Recipe
@@ -52,7 +54,8 @@ def prepare(recipe: Recipe, places: Places, init: Path | None) -> Prepared:
     learned = [lesson for lesson in lessons if not lesson.item.valid]
 
     listed = [entry for path in places.files(*recipe.data.swaps) for entry in read_swaps(path)]
-    tally = tally_of(lessons, [*(base.table if base and not recipe.data.new_table else ()), *listed])
+    known = None if recipe.data.new_table else base
+    tally = tally_of(lessons, [*(known.table if known else ()), *listed])
     if base:
         vocabulary, tokenizer, transformer = (
             _extended(base.vocabulary, learned),
@@ -72,7 +75,7 @@ def prepare(recipe: Recipe, places: Places, init: Path | None) -> Prepared:
         calibration=base.manifest.calibration if base else {},
         history=base.manifest.history if base else [],
     )
-    parts = Parts(manifest, english, vocabulary, tally.table(), tokenizer)
+    parts = Parts(manifest, english, vocabulary, tally.table(), tokenizer, known.neighbours if known else Neighbours())
 
     network = EditNTS(parts, recipe.training.dropout)
     network.load_state_dict(dict(_grown(weights, network)), strict=bool(base))
@@ -81,7 +84,9 @@ def prepare(recipe: Recipe, places: Places, init: Path | None) -> Prepared:
     if recipe.data.glove and not base:
         _load_glove(places.path(recipe.data.glove), vocabulary, network)
 
-    train = _anchored([example for lesson in learned for example in examples_of(lesson, parts, tally)], network)
+    examples = [(lesson.item.taught, example) for lesson in learned for example in examples_of(lesson, parts, tally)]
+    parts.neighbours = fit_neighbours([example for _, example in examples], parts.neighbours)
+    train = [example for taught, example in examples if taught]
     valid = [example for lesson in lessons if lesson.item.valid for example in examples_of(lesson, parts, tally)]
     if not train:
         raise FileError(f"recipe {recipe.name}: no pair or verdict gives this network anything to learn")
@@ -94,7 +99,7 @@ def prepare(recipe: Recipe, places: Places, init: Path | None) -> Prepared:
         "table_entries": sum(1 for _ in parts.table),
         "dropped": dict(dropped),
     }
-    return Prepared(parts, network, train, valid, counts)
+    return Prepared(parts, network, _anchored(train, network), valid, counts)
 
 
 def _english(recipe: Recipe, places: Places) -> English:

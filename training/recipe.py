@@ -42,6 +42,8 @@ class Data(Section):
     verdicts: list[str] = []
     judged: list[str] = Field(default=[], description="Sentences with their verdicts inline.")
     teacher: list[str] = Field(default=[], description="Labels that hold a language model's scores.")
+    focus: list[str] = Field(default=[], description="Verdict files whose sentences the network always trains on.")
+    rehearsal: float = Field(default=1, ge=0, le=1, description="Its share of the others. All count in the records.")
     valid_prose: list[str] = Field(default=[], description="Sentences that are for validation only.")
     valid_verdicts: list[str] = []
     valid_share: float = Field(

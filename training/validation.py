@@ -16,7 +16,8 @@ from editnts.training.objective import batches, critic_scores, losses
 from editnts.training.preparation import Prepared
 from editnts.training.recipe import Places, Recipe
 
-MIN_CALIBRATION_VERDICTS = 60
+MIN_CALIBRATION_VERDICTS = 20
+"""Right ones, and wrong ones, of a kind. With fewer, its calibration stays as it was."""
 _BINS = 10
 
 
@@ -39,33 +40,36 @@ def _program_loss(prepared: Prepared, batch_size: int) -> dict[str, float]:
 
 
 def _judge_critic(prepared: Prepared) -> dict[str, float]:
-    """Also sets the calibration. The gap is measured on each half of the verdicts with the other half's line."""
+    """Also sets the calibration. The scores are measured on each half of the verdicts with the other half's."""
     judged = sorted((example for example in prepared.valid if example.verdicts), key=lambda e: len(e.row.ids))
-    by_kind: dict[Kind, list[tuple[float, float]]] = defaultdict(list)
+    by_kind: dict[Kind, list[list[float]]] = defaultdict(list)
     for example, found in zip(judged, critic_scores(prepared.network, judged), strict=True):
-        for kind, odds, verdict in zip(example.kinds, found.tolist(), example.verdicts, strict=True):
+        for index, verdict in enumerate(example.verdicts):
             if not math.isnan(verdict):
-                by_kind[kind].append((odds, verdict))
+                neighbours = prepared.parts.neighbours.odds(example.neighbours[index])
+                by_kind[example.kinds[index]].append([found[index].item(), neighbours, 1, verdict])
     scores, crossed = {}, []
-    for kind, pairs in by_kind.items():
-        odds, verdicts = torch.tensor(pairs).T
-        if min(verdicts.sum(), (1 - verdicts).sum()) * 4 >= MIN_CALIBRATION_VERDICTS <= len(pairs):
-            prepared.parts.manifest.calibration[kind.name.lower()] = list(fit_line(odds, verdicts))
-            scores[f"{kind.name.lower()}_auc"] = auc(odds, verdicts)
+    for kind, rows in by_kind.items():
+        x, verdicts = torch.tensor(rows)[:, :3], torch.tensor(rows)[:, 3]
+        if min(verdicts.sum().item(), (1 - verdicts).sum().item()) >= MIN_CALIBRATION_VERDICTS:
+            prepared.parts.manifest.calibration[kind.name.lower()] = calibrate(x, verdicts).tolist()
+            odds = torch.empty(len(rows))
             for half in 0, 1:
-                slope, shift = fit_line(odds[half::2], verdicts[half::2])
-                crossed.append(torch.stack([(slope * odds[1 - half :: 2] + shift).sigmoid(), verdicts[1 - half :: 2]]))
+                odds[half::2] = x[half::2] @ calibrate(x[1 - half :: 2], verdicts[1 - half :: 2])
+            scores[f"{kind.name.lower()}_auc"] = auc(odds, verdicts)
+            crossed.append(torch.stack([odds.sigmoid(), verdicts]))
     return scores | ({"calibration_gap": calibration_gap(*torch.cat(crossed, 1))} if crossed else {})
 
 
-def fit_line(odds: Tensor, verdicts: Tensor) -> tuple[float, float]:
-    """Platt scaling by Newton's method, drawn a little towards the line that changes nothing."""
-    x, neutral = torch.stack([odds, torch.ones_like(odds)], 1), torch.tensor([1.0, 0.0])
-    line = torch.zeros(2)
+def calibrate(x: Tensor, verdicts: Tensor) -> Tensor:
+    """Logistic regression by Newton's method, drawn a little towards trusting the first column as it is."""
+    identity = torch.eye(x.shape[1])
+    weights = torch.zeros(x.shape[1])
     for _ in range(25):
-        p = (x @ line).sigmoid()
-        line = line - torch.linalg.solve(x.T * (p * (1 - p)) @ x + torch.eye(2), x.T @ (p - verdicts) + line - neutral)
-    return round(line[0].item(), 4), round(line[1].item(), 4)
+        p = (x @ weights).sigmoid()
+        slope = x.T @ (p - verdicts) + weights - identity[0]
+        weights = weights - torch.linalg.solve(x.T * (p * (1 - p)) @ x + identity, slope)
+    return weights
 
 
 def auc(odds: Tensor, verdicts: Tensor) -> float:
