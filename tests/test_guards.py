@@ -50,6 +50,10 @@ import pytest
             "The tenant must pay the whole of the monthly rent on time, especially",
             ", especially > . this is also very true",
         ),
+        ("Other information on the bill shows the fee.", "information > details"),
+        ("Send this information.", "information > details"),
+        ("A cafe and some other shops opened.", "some other > another"),
+        ("It is a place to store code in one location.", "location > place"),
         ("Keep the majority safe.", "majority > the most"),
     ],
 )
@@ -62,6 +66,7 @@ def test_a_harmful_swap_is_never_offered(offered, text, rule):
     [
         ("Pay it annually.", "annually > each year", "Pay it each year."),
         ("Items that are sold here count.", "that are >", "Items sold here count."),
+        ("Ask us for information.", "information > details", "Ask us for details."),
         ("Stay within the grounds.", "within > in", "Stay in the grounds."),
         ("He said “go” to commence it.", "commence > start", "He said “go” to start it."),
         ("The nurses' rota will commence soon.", "commence > start", "The nurses' rota will start soon."),

@@ -51,6 +51,12 @@ def test_inline_verdicts(tmp_path):
     assert list(read_judged(tmp_path / "judged.txt")) == [("We provide help really now.", marks)]
 
 
+def test_a_listed_swap_serves_both_spellings(tmp_path):
+    (tmp_path / "swaps.tsv").write_text("Old\tNew\tVerdict\r\n\r\ndyspnea\tpoor colour\tSafe\r\n")
+    found = [entry.key for entry in read_swaps(tmp_path / "swaps.tsv")]
+    assert found == [(("dyspnea",), ("poor", "color")), (("dyspnoea",), ("poor", "color"))]
+
+
 def test_a_sentence_never_sees_its_own_verdict_in_a_record():
     entry = Entry(("provide",), ("give",), Record(right=10, grade=Grade.USUAL))
     tally = Tally([entry])

@@ -18,7 +18,10 @@ _COLUMNS = ["old", "new", "verdict"]
 
 
 def read_swaps(path: Path) -> Iterator[Entry]:
-    """TAB-separated: old, new, and `safe`, `usual` or `context`, under a header. Further columns are notes."""
+    """TAB-separated: old, new, and `safe`, `usual` or `context`, under a header. Further columns are notes.
+
+    Each row serves both the UK and the US spelling of its old words.
+    """
     rows = [
         (n, [cell.strip() for cell in line.split("\t")]) for n, line in enumerate(read_lines(path), 1) if line.strip()
     ]
@@ -28,7 +31,8 @@ def read_swaps(path: Path) -> Iterator[Entry]:
         if len(cells) < 3 or not cells[0] or cells[2].upper() not in Grade.__members__:
             raise FileError(f"{path}, line {number}: expected old words, new words, and safe, usual or context")
         new = respell(tuple(token.text for token in tokenize(cells[1])), "us")
-        yield Entry(words_of(cells[0]), new, Record(grade=Grade[cells[2].upper()]))
+        for old in dict.fromkeys(respell(words_of(cells[0]), variety) for variety in ("us", "uk")):
+            yield Entry(old, new, Record(grade=Grade[cells[2].upper()]))
 
 
 def is_worth_trying(entry: Entry) -> bool:

@@ -17,8 +17,14 @@ _NAMING = frozenset({"called", "termed", "named", "term", "terms", "word", "phra
 _NAMING_BEFORE_AS = frozenset({"known", "to", "defined", "described"})
 _RELATIVES = frozenset({"that", "which", "who"})
 _COPULAS = frozenset({"is", "are", "was", "were", "been"})
+_PLURALS = frozenset(
+    {"people", "children", "men", "women", "staff", "personnel", "police", "criteria", "teeth", "feet"}
+)
+_COUNT_ONE = frozenset({"a", "an", "another", "each", "every"})
+_NUMBERED = _COUNT_ONE | {"this", "these", "those", "much", "many", "few", "little", "several"}
+_AGREEING = frozenset({"was", "were", "it", "its", "they", "them", "their"})
 _DEFINING = frozenset({"means", "refers"})
-_ECHO_REACH = 4
+_ECHO_REACH = 7
 """A word that comes again within this many tokens reads as a slip."""
 
 
@@ -38,7 +44,7 @@ def reads_cleanly(reading: Reading, change: Change) -> bool:
         return False
     if not new and start <= reading.first_word and not reading.word(end)[:1].isalpha():
         return False
-    return not (_echoes(reading, change) or _is_named(reading, change) or _strands_a_complement(reading, change))
+    return not any(fault(reading, change) for fault in (_echoes, _is_named, _strands_a_complement, _breaks_agreement))
 
 
 def go_together(reading: Reading, first: Change, second: Change) -> bool:
@@ -81,9 +87,8 @@ def _echoes(reading: Reading, change: Change) -> bool:
     start, end, new = change.swap
     words = reading.words
     fresh = _stems(new) - _stems(words[start:end])
-    if fresh & _stems(words[max(0, start - _ECHO_REACH) : start] + words[end : end + _ECHO_REACH]):
-        return True
-    if "also" in new and "also" in words[max(0, start - 2 * _ECHO_REACH) : end + 2 * _ECHO_REACH]:
+    near = words[max(0, start - _ECHO_REACH) : start] + words[end : end + _ECHO_REACH]
+    if fresh & _stems(near) or ("also" in new and "also" in near):
         return True
     rest = apply(words, [change.swap._replace(new=("",))])
     return len(fresh) > 1 and any(tuple(rest[i : i + len(new)]) == new for i in range(len(rest)))
@@ -96,6 +101,25 @@ def _strands_a_complement(reading: Reading, change: Change) -> bool:
         return False
     tags = [tag for tag in reading.tags[at : at + 4] if tag != "RB"] + ["", ""]
     return tags[0] not in ("VBN", "VBD", "VBG", "IN") and not (tags[0] == "JJ" and tags[1] in ("IN", "TO"))
+
+
+def _is_plural(noun: str) -> bool:
+    return noun in _PLURALS or (noun.endswith("s") and not noun.endswith(("ss", "us", "is", "'s")))
+
+
+def _breaks_agreement(reading: Reading, change: Change) -> bool:
+    """Whether a noun changes its number ("information" to "details") where another word agrees with it."""
+    old, new, span = change.entry.old, change.entry.key[1], change.span
+    if new[-1:] in [(word,) for word in _COUNT_ONE] and old[-1] not in _COUNT_ONE:
+        return reading.tag(span.stop) == "NNS"
+    if len(old) != 1 or len(new) != 1 or _is_plural(old[0]) == _is_plural(new[0]):
+        return False
+    if not reading.tag(span.start).startswith("NN") or reading.word(span.start - 1) == "of":
+        return False
+    if _NUMBERED.intersection(reading.words[max(0, span.start - 2) : span.start]):
+        return True
+    later = range(span.stop, len(reading.words))
+    return any(reading.tags[i] in ("VBZ", "VBP") or reading.words[i] in _AGREEING for i in later)
 
 
 def _is_named(reading: Reading, change: Change) -> bool:
