@@ -58,7 +58,8 @@ class HouseStyle:
                 groups.append([match])
         for group in groups:
             first, last = group[0].first, group[-1].last
-            pieces, at = [], reading.tokens[first].start
+            pieces: list[str] = []
+            at = reading.tokens[first].start
             for match in group:
                 pieces += reading.text[at : match.start], match.wording
                 at = match.end

@@ -72,13 +72,16 @@ class Reader:
         self._vocabulary = vocabulary
         self._tokenizer = tokenizer
         self._tags = {tag: index for index, tag in enumerate(tags, 1)}
+        self._first, self._last, self._unknown = (
+            tokenizer.encode("[CLS] [SEP] [UNK]", add_special_tokens=False).ids if tokenizer else (0, 0, 0)
+        )
 
     def row(self, reading: Reading, changes: Sequence[Change] = ()) -> Row:
         if self._tokenizer is None:
             ids = [*(self._vocabulary[word] for word in reading.words), END]
             return Row(ids, [*(self._tags.get(tag, 0) for tag in reading.tags), 0], list(range(len(ids))), [])
-        ids, words = [self._tokenizer.token_to_id("[CLS]")], []
-        for pieces in [*self._pieces(reading.words), [self._tokenizer.token_to_id("[SEP]")]]:
+        ids, words = [self._first], []
+        for pieces in [*self._pieces(reading.words), [self._last]]:
             words.append(len(ids))
             ids += pieces
         length, positions, branches = len(ids), list(range(len(ids))), []
@@ -97,8 +100,8 @@ class Reader:
         encoding = self._tokenizer.encode(readable, is_pretokenized=True, add_special_tokens=False)
         pieces: list[list[int]] = [[] for _ in words]
         for word, piece in zip(encoding.word_ids, encoding.ids, strict=True):
-            pieces[word].append(piece)
-        return [found[:MAX_WORD_PIECES] or [self._tokenizer.token_to_id("[UNK]")] for found in pieces]
+            pieces[word or 0].append(piece)
+        return [found[:MAX_WORD_PIECES] or [self._unknown] for found in pieces]
 
 
 def padded(rows: Sequence[Sequence[int]], width: int = 0) -> NDArray[np.int64]:

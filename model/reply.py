@@ -115,7 +115,8 @@ class Reply:
 
 
 def _edited(text: str, changes: list[Change]) -> str:
-    pieces, at = [], 0
+    pieces: list[str] = []
+    at = 0
     for change in changes:
         pieces += text[at : change.start], change.text
         at = change.end

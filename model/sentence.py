@@ -1,5 +1,6 @@
 """One sentence on its way from a document, through the search, to the reply."""
 
+import re
 from dataclasses import dataclass, field
 
 from editnts.model.candidates import compatible
@@ -7,9 +8,12 @@ from editnts.model.change import Change
 from editnts.model.documents import Block
 from editnts.model.inputs import Row
 from editnts.model.options import Options
+from editnts.model.program import Swap, trim
 from editnts.model.reading import Reading
 
 Replacement = tuple[int, int, str]
+
+_PIECES = re.compile(r"\s+|\S+")
 
 
 @dataclass(eq=False)
@@ -35,9 +39,11 @@ class Sentence:
     def place(self, change: Change) -> list[Replacement]:
         """The change in the document's own offsets. Empty if it would harm markup or a line break."""
         if change not in self._placed:
-            self._placed[change] = (
-                self.block.place(self.offset + change.start, self.offset + change.end, change.text) or []
-            )
+            # Words that an entry holds only as context ("renal function" to "kidney function") stay KEEPs.
+            old = _PIECES.findall(self.reading.text[change.start : change.end])
+            first, last, new = trim(old, Swap(0, len(old), tuple(_PIECES.findall(change.text))))
+            start, end = (self.offset + change.start + len("".join(old[:count])) for count in (first, last))
+            self._placed[change] = self.block.place(start, end, "".join(new)) or []
         return self._placed[change]
 
     def apart(self, first: Change, second: Change) -> bool:

@@ -37,15 +37,15 @@ class NetworkSettings(Section):
 class SearchSettings(Section):
     mode: Literal["table", "free"] = "table"
     beam_size: int = Field(default=1, ge=1, le=MAX_BEAM_SIZE)
-    light: float = Field(default=0.97, gt=0, lt=1, description="The confidence that a change needs at this level.")
-    standard: float = Field(default=0.9, gt=0, lt=1)
-    strong: float = Field(default=0.6, gt=0, lt=1)
-    floor: float = Field(default=0.2, gt=0, lt=1, description="No weights bring the threshold below this.")
+    light: float = Field(default=0.88, gt=0, lt=1, description="The confidence that a change needs at this level.")
+    standard: float = Field(default=0.73, gt=0, lt=1)
+    strong: float = Field(default=0.45, gt=0, lt=1)
+    floor: float = Field(default=0.1, gt=0, lt=1, description="No weights bring the threshold below this.")
     network_weight: float = Field(
         default=0.3, gt=0, description="Of a program's log-probability, beside the critic's log-odds."
     )
     bonus: float = Field(
-        default=3.0, description="For each change. The network alone prefers KEEP wherever editors differ."
+        default=4.0, description="For each change. The network alone prefers KEEP wherever editors differ."
     )
 
     def threshold(self, level: Level) -> float:

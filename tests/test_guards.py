@@ -54,6 +54,8 @@ import pytest
         ("Send this information.", "information > details"),
         ("A cafe and some other shops opened.", "some other > another"),
         ("It is a place to store code in one location.", "location > place"),
+        ("It binds any person or company.", "any person > anyone"),
+        ("We ask our users to follow the rules, so the site does not fill up with spam.", ", so > . so"),
         ("Keep the majority safe.", "majority > the most"),
     ],
 )

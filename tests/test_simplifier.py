@@ -40,7 +40,8 @@ def words(results):
 
 def test_hard_text_gets_plainer(simplifier):
     result = simplifier.simplify(HARD[0])
-    assert "must tell the landlord before" in result.text
+    assert result.text.startswith("The tenant must ")
+    assert "the landlord before starting any changes. The landlord" in result.text
     assert result.readability.after.fkgl < result.readability.before.fkgl - 3
     assert [(sentence.status, sentence.start, sentence.end) for sentence in result.sentences] == [
         ("simplified", 0, len(HARD[0]))
@@ -105,6 +106,11 @@ def test_the_program_turns_the_tokens_into_the_output(simplifier):
         word = step[4:-1] if step.startswith("ADD") else next(tokens)
         written += [word] * (step != "DELETE")
     assert ("".join(written).lower(), sentence.program[-1]) == (result.text.replace(" ", "").lower(), "STOP")
+
+
+def test_words_that_a_change_keeps_are_keeps(simplifier):
+    result = simplifier.simplify("We test zib function here.", glossary={"zib function": "zab function"})
+    assert [edit.text for edit in result.edits] == ["We test ", "zib", "zab", " function here."]
 
 
 def test_every_subset_of_changes_is_well_formed(simplifier):

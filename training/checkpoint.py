@@ -30,7 +30,7 @@ def load_checkpoint(folder: Path) -> tuple[dict[str, Tensors], dict[str, Any]]:
     path = folder / CHECKPOINT
     groups: dict[str, Tensors] = {}
     try:
-        with safe_open(path, "pt") as file:  # type: ignore[no-untyped-call]
+        with safe_open(path, "pt") as file:
             notes = file.metadata()
             if int(notes["format"]) > CHECKPOINT_FORMAT:
                 raise BundleError(f"{path}: format {notes['format']} is newer than this editnts reads; upgrade editnts")

@@ -52,8 +52,8 @@ class TransformerEncoder(Encoder):
         from transformers import BertConfig, BertModel  # slow to import, and the BiLSTM has no use for it
 
         super().__init__()
-        dropouts = {"hidden_dropout_prob": dropout, "attention_probs_dropout_prob": 0.0}
-        self.bert = BertModel(BertConfig(**config | dropouts), add_pooling_layer=False)  # type: ignore[no-untyped-call]
+        settings: dict[str, Any] = config | {"hidden_dropout_prob": dropout, "attention_probs_dropout_prob": 0.0}
+        self.bert = BertModel(BertConfig(**settings), add_pooling_layer=False)
         self.width = config["hidden_size"]
 
     def freeze(self, layers: int) -> None:

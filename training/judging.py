@@ -102,7 +102,7 @@ def _lines(changes: Sequence[Change]) -> Iterator[list[Change]]:
     waiting = sorted(changes, key=lambda change: (change.start, change.end))
     while waiting:
         line: list[Change] = []
-        later = []
+        later: list[Change] = []
         for change in waiting:
             fits = (
                 not line or change.start >= line[-1].end or (change.start, change.end) == (line[-1].start, line[-1].end)

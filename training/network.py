@@ -64,7 +64,7 @@ class EditNTS(nn.Module):
     def step(self, memory: Tensor, state: Tensor, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
         """Scores runs of steps: log P(op) at each, log P(word) at those that ADD, and the state after each run."""
         edit_h, edit_c, int_h, int_c = (
-            state[batch["parents"]].transpose(0, 1).contiguous().split(1)
+            state[batch["parents"]].transpose(0, 1).contiguous().chunk(4)
         )  # [1, runs, hidden]
         y = self.embedding(batch["written"])
         read, (new_h, new_c) = run_lstm(self.interpreter, y, batch["written_counts"], (int_h, int_c))  # equation 6

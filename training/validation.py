@@ -81,4 +81,4 @@ def auc(odds: Tensor, verdicts: Tensor) -> float:
 def calibration_gap(confidences: Tensor, verdicts: Tensor) -> float:
     """The widest gap, over tenths of the scale, between mean confidence and the share that is right."""
     bins = (confidences * _BINS).long().clamp(max=_BINS - 1)
-    return max((confidences - verdicts)[bins == index].mean().abs().item() for index in bins.unique())
+    return max((confidences - verdicts)[bins == index].mean().abs().item() for index in set(bins.tolist()))

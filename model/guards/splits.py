@@ -86,6 +86,8 @@ def _parts_a_condition(reading: Reading, span: range, opening: tuple[str, ...]) 
         return True
     if ";" in old:
         return bool(senses_in(right[:3]) & {"unless", "except"}) or "provided" in right[:2]
+    if old == (",", "so") and senses_in(right[:5]) & {"can", "not"}:
+        return True  # it may mean "so that", and give a purpose
     if "and" in old and _shares_a_force(reading, span):
         return True
     if "and" in old and not opening[1:]:

@@ -20,6 +20,7 @@ _COPULAS = frozenset({"is", "are", "was", "were", "been"})
 _PLURALS = frozenset(
     {"people", "children", "men", "women", "staff", "personnel", "police", "criteria", "teeth", "feet"}
 )
+_INDEFINITE = ("anyone", "everyone", "someone", "anybody", "nobody", "anything", "everything")
 _COUNT_ONE = frozenset({"a", "an", "another", "each", "every"})
 _NUMBERED = _COUNT_ONE | {"this", "these", "those", "much", "many", "few", "little", "several"}
 _AGREEING = frozenset({"was", "were", "it", "its", "they", "them", "their"})
@@ -112,6 +113,8 @@ def _breaks_agreement(reading: Reading, change: Change) -> bool:
     old, new, span = change.entry.old, change.entry.key[1], change.span
     if new[-1:] in [(word,) for word in _COUNT_ONE] and old[-1] not in _COUNT_ONE:
         return reading.tag(span.stop) == "NNS"
+    if new[-1:] and new[-1].endswith(_INDEFINITE) and len(old) > len(new):  # "any person or company"
+        return reading.word(span.stop) in ("or", "and", ",") and reading.tag(span.stop + 1).startswith(("NN", "JJ"))
     if len(old) != 1 or len(new) != 1 or _is_plural(old[0]) == _is_plural(new[0]):
         return False
     if not reading.tag(span.start).startswith("NN") or reading.word(span.start - 1) == "of":
