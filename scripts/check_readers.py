@@ -16,7 +16,8 @@ from editnts.training.corpus import read_pairs
 WORDS = ["Utilize", "prior to", "an additional", "hereby", "in order to", "the form", ", and we", "; however,", "Dr."]
 SPACES = [" ", " ", " ", " ", "", "\n", "\r\n", "\r", "\n\n", "\t", "\n  "]
 MARKS = """* ** _ ` ``` [ ] ]( ) ![ # - 1. > | |-| --- \\ $ ~~ [^1] <b> </b> <p> </p> <a href=" "> <!-- -->
-    <![ <script> <br> &amp; &# &nbsp; {x} %s “ ” ' . , { } "source": "target": \ufeff \ufffc \x00 \u2028 \u0301 😀 İ""".split(
+    <![ <script> <br> &amp; &# &nbsp; {x} %s “ ” ' . , { }
+    "source": "target": \ufeff \ufffc \x00 \u2028 \u0301 😀 İ""".split(
     " "
 )
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])

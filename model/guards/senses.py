@@ -80,6 +80,12 @@ _DEGREES = frozenset(
     significantly substantially materially greatly much directly normally usually generally typically often""".split()
 )
 """After a negation these are the meaning: "not always safe" is far from "not safe"."""
+_AUXILIARIES = frozenset({"not", "be", "also", "have", "no", "the", "then"})
+_EFFECTS = frozenset(
+    """accrue affect affected become binding cease considered constitute construed continue deemed effect effective
+    entitled expire extend final forfeit governed interpreted lapse liable limited mean power prevail regarded remain
+    responsible right same subject survive terminate void""".split()
+)
 _WINDOW = 3
 
 
@@ -103,10 +109,18 @@ def keeps_sense(words: Words, swap: Swap) -> bool:
     left, right = words[max(0, start - _WINDOW) : start], words[end : end + _WINDOW]
     if _DEGREES.intersection(words[start:end]) and _DEGREES.isdisjoint(new) and senses_in(left) & {"not", "forbid"}:
         return False
+    if "shall" in words[start:end] and "must" in new and _declares(words, words.index("shall", start)):
+        return False
     if _CUES.isdisjoint((*words[start:end], *new)):
         return True
     before, after = _found(left + words[start:end] + right), _found(left + new + right)
     return not _readings(before - after).isdisjoint(_readings(after - before))
+
+
+def _declares(words: Words, shall: int) -> bool:
+    """Whether "shall" states an effect ("liability shall be limited") or follows "No one". Neither is a "must"."""
+    verb = next((word for word in words[shall + 1 :] if word not in _AUXILIARIES and not word.endswith("ly")), "")
+    return verb in _EFFECTS or words[0] in ("no", "nothing", "neither", "none") or "apply" in words[shall : shall + 3]
 
 
 def senses_in(words: Words, *, sure: bool = True) -> set[str]:
