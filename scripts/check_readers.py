@@ -17,9 +17,7 @@ WORDS = ["Utilize", "prior to", "an additional", "hereby", "in order to", "the f
 SPACES = [" ", " ", " ", " ", "", "\n", "\r\n", "\r", "\n\n", "\t", "\n  "]
 MARKS = """* ** _ ` ``` [ ] ]( ) ![ # - 1. > | |-| --- \\ $ ~~ [^1] <b> </b> <p> </p> <a href=" "> <!-- -->
     <![ <script> <br> &amp; &# &nbsp; {x} %s “ ” ' . , { }
-    "source": "target": \ufeff \ufffc \x00 \u2028 \u0301 😀 İ""".split(
-    " "
-)
+    "source": "target": \ufeff \ufffc \x00 \u2028 \u0301 😀 İ""".split(" ")
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 

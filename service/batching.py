@@ -215,9 +215,11 @@ class Batcher:
 
 def _shares(waiting: list[Ticket], size: int) -> Iterator[tuple[Ticket, int]]:
     """Who is offered room in a batch, in order, and how much. The second pass hands out whatever is left."""
-    yield waiting[0], size // 2
+    yield waiting[0], max(1, size // 2)
+    # In whole turns: a short text that got only the last place in a batch must not fall behind every newcomer.
+    in_order = sorted([*waiting[1:], waiting[0]], key=lambda ticket: ticket.served // TURN_SENTENCES)
     for share in (TURN_SENTENCES, size):
-        for ticket in sorted(waiting, key=lambda ticket: ticket.served):
+        for ticket in in_order:
             yield ticket, share
 
 

@@ -22,6 +22,7 @@ from test_service_fakes import (
 
 from editnts.model.options import Options, parse_options
 from editnts.service.admission import Admission, work_bytes
+from editnts.service.batching import Ticket, _shares
 from editnts.service.errors import Refusal
 from editnts.service.settings import Limits
 
@@ -205,3 +206,9 @@ def test_a_client_that_never_reads_its_reply_is_dropped() -> None:
             assert later.recv(1) == b""
         with pytest.raises((IncompleteRead, ConnectionResetError)):
             receive(unread)
+
+
+def test_a_short_text_that_was_partly_served_keeps_its_place():
+    document, begun, newcomer = tickets = [Ticket([], []) for _ in range(3)]
+    document.served, begun.served = 50, 1
+    assert [ticket for ticket, _ in _shares(tickets, 16)][:4] == [document, begun, newcomer, document]
