@@ -11,6 +11,9 @@ _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*+(?:(?:['’.\-‐‑]|(?<
 _PIECE = re.compile(r"[a-zé']+|[0-9][0-9,.:]*")
 _VOWELS = re.compile(r"[aeiouyé]+")
 
+MAX_WORD_LETTERS = 100
+"""No word is longer, and one pattern run over a megabyte would stop every other thread for seconds."""
+
 _C = "[^aeiouyé]"
 # Each match is a run of vowel letters that is not sounded.
 _SILENT = re.compile(
@@ -59,7 +62,7 @@ class Counts:
 
 def syllables(word: str) -> int:
     """At least 1. A number counts as one, since how it is read aloud is not the writer's choice."""
-    word = word.lower().replace("’", "'")
+    word = word[:MAX_WORD_LETTERS].lower().replace("’", "'")
     if not word.isascii():
         # The é of "café" is sounded, so it is the one accent that stays.
         word = unicodedata.normalize("NFKD", word).replace("e\u0301", "é")

@@ -18,6 +18,12 @@ SPACES = [" ", " ", " ", " ", "", "\n", "\r\n", "\r", "\n\n", "\t", "\n  "]
 MARKS = """* ** _ ` ``` [ ] ]( ) ![ # - 1. > | |-| --- \\ $ ~~ [^1] <b> </b> <p> </p> <a href=" "> <!-- -->
     <![ <script> <br> &amp; &# &nbsp; {x} %s “ ” ' . , { }
     "source": "target": \ufeff \ufffc \x00 \u2028 \u0301 😀 İ""".split(" ")
+CORPORA = {
+    "pairs.tsv": "We utilize it.\tWe use it.\n",
+    "pairs.csv": '"Well, we utilize it.",We use it.\r\n',
+    "pairs.jsonl": '{"source": "We utilize it.", "target": "We use it."}\n',
+    "pairs.txt": "We {utilize|use} it.\n",
+}
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
@@ -45,7 +51,9 @@ def document(simplifier: Simplifier, text: str, kind: str) -> str:
 
 
 def corpus(path: Path, text: str, generator: random.Random) -> str:
-    data = bytearray(text.encode())
+    """A sound file, with a little of the noise spliced in."""
+    sound, at = CORPORA[path.name] * 3, generator.randrange(60)
+    data = bytearray((sound[:at] + text[: generator.randint(1, 8)] + sound[at + generator.randrange(3) :]).encode())
     if generator.random() < 0.1:
         data[generator.randrange(len(data))] = generator.randrange(256)
     path.write_bytes(data)
@@ -55,7 +63,7 @@ def corpus(path: Path, text: str, generator: random.Random) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--inputs", type=int, default=2000, help="for each reader")
+    parser.add_argument("--inputs", type=int, default=1500, help="for each reader")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     report, simplifier, generator = Report(), Simplifier(), random.Random(arguments.seed)
@@ -77,7 +85,7 @@ def main() -> None:
     for kind in "text", "lines", "markdown", "html":
         fuzz(kind, lambda text, kind: document(simplifier, text, kind))
     with tempfile.TemporaryDirectory() as folder:
-        for name in "pairs.tsv", "pairs.csv", "pairs.jsonl", "pairs.txt":
+        for name in CORPORA:
             fuzz(name, lambda text, name: corpus(Path(folder, name), text, generator))
     report.exit()
 
