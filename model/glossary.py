@@ -2,10 +2,10 @@
 
 import re
 
+from editnts.model.columns import Columns, Entry, read_columns
 from editnts.model.errors import FileError
 from editnts.model.files import StrPath, read_lines
 from editnts.model.options import MAX_TERM_LENGTH
-from editnts.model.tables import Columns, Entry, read_columns
 
 FORMAT = 1
 

@@ -4,10 +4,10 @@ import json
 import re
 from typing import Any, Literal, NamedTuple
 
+from editnts.model.columns import Columns, read_columns
 from editnts.model.errors import FileError, InputError
 from editnts.model.files import StrPath, content_suffix, read_aligned, read_lines, read_sentences
 from editnts.model.options import check_unicode
-from editnts.model.tables import Columns, read_columns
 
 CorpusFormat = Literal["tsv", "jsonl", "parallel", "inline"]
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from editnts.model.change import Kind, kind_of
+from editnts.model.columns import Columns, read_columns
 from editnts.model.errors import FileError
 from editnts.model.files import read_lines
 from editnts.model.spelling import respell
@@ -14,25 +15,19 @@ from editnts.model.tokens import Words, tokenize, words_of
 Key = tuple[Words, Words]
 
 FOLDS = 8
-_COLUMNS = ["old", "new", "verdict"]
+_WORDINGS, _GRADES = Columns(("old",), ("new",)), Columns(("old",), ("verdict", "grade"))
 
 
 def read_swaps(path: Path) -> Iterator[Entry]:
-    """TAB-separated: old, new, and `safe`, `usual` or `context`, under a header. Further columns are notes.
-
-    Each row serves both the UK and the US spelling of its old words.
-    """
-    rows = [
-        (n, [cell.strip() for cell in line.split("\t")]) for n, line in enumerate(read_lines(path), 1) if line.strip()
-    ]
-    if not rows or [cell.lower() for cell in rows[0][1][:3]] != _COLUMNS:
-        raise FileError(f"{path}: the first row must be the TAB-separated header {', '.join(_COLUMNS)}")
-    for number, cells in rows[1:]:
-        if len(cells) < 3 or not cells[0] or cells[2].upper() not in Grade.__members__:
-            raise FileError(f"{path}, line {number}: expected old words, new words, and safe, usual or context")
-        new = respell(tuple(token.text for token in tokenize(cells[1])), "us")
-        for old in dict.fromkeys(respell(words_of(cells[0]), variety) for variety in ("us", "uk")):
-            yield Entry(old, new, Record(grade=Grade[cells[2].upper()]))
+    """A table with the columns old, new and verdict. Each row serves the UK and the US spelling of its old words."""
+    lines = read_lines(path)
+    grades = {line: grade.upper() for line, _, grade in read_columns(lines, path, _GRADES)}
+    for line, old, new in read_columns(lines, path, _WORDINGS):
+        if not old or grades.get(line) not in Grade.__members__:
+            raise FileError(f"{path}, line {line}: expected old words, new words, and safe, usual or context")
+        wording = respell(tuple(token.text for token in tokenize(new)), "us")
+        for spelling in dict.fromkeys(respell(words_of(old), variety) for variety in ("us", "uk")):
+            yield Entry(spelling, wording, Record(grade=Grade[grades[line]]))
 
 
 def is_worth_trying(entry: Entry) -> bool:
