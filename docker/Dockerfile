@@ -28,6 +28,8 @@ ENV EDITNTS_HOST=0.0.0.0 \
     ORT_DISABLE_TELEMETRY=1 \
     PYTHONDONTWRITEBYTECODE=1 \
     MALLOC_ARENA_MAX=2
+# NLTK cannot be imported by a user with no home folder. Nothing is written there.
+ENV HOME=/nonexistent
 USER 10001:10001
 EXPOSE 8000
 HEALTHCHECK --interval=15s --timeout=5s --start-period=60s \
