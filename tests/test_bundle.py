@@ -14,7 +14,7 @@ from editnts.model.bundle import DEFAULT_BUNDLE
 from editnts.model.runtime import ENCODER_GRAPHS, STEP_GRAPH
 
 ROOT = Path(__file__).parent.parent
-# Those of ours that ONNX Runtime's table of kernels (docs/OperatorKernels.md) lists for CUDA at opset 17.
+# Standard float operators. Add one only if ONNX Runtime's docs/OperatorKernels.md lists a CUDA kernel for it.
 CUDA_OPS = set(
     """Add Cast Concat Constant Flatten Gather GatherElements Gelu Identity LayerNormalization LogSoftmax LSTM MatMul
     Mul Reshape Softmax Split Sub Tanh TopK Transpose Unsqueeze""".split()
