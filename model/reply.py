@@ -69,7 +69,9 @@ class Reply:
     def result(self, model: str) -> Result:
         edits = self._trace(self._pieces, 0, len(self._text))
         grades = Readability(before=_grade(self._before), after=_grade(self._after))
-        return Result(text=_output(edits), edits=edits, sentences=self._reports, readability=grades, model=model)
+        return Result(
+            text=_output(edits), edits=edits, sentences=self._reports, remaining=[], readability=grades, model=model
+        )
 
     def _numbered(self, sentence: Sentence, changes: list[Change]) -> list[_Piece]:
         return [

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 Status = Literal["simplified", "unchanged", "skipped"]
 
@@ -43,6 +43,14 @@ class SentenceReport(BaseModel):
     alternatives: list[Alternative] | None = Field(default=None, exclude_if=_absent)
 
 
+class Remaining(BaseModel):
+    """Something that is still hard in the output, for a person to mend."""
+
+    kind: Literal["hard_word", "long_sentence"]
+    start: int = Field(description="Where it starts in the input.")
+    end: int
+
+
 class Grade(BaseModel):
     fkgl: float | None = Field(description="Flesch-Kincaid grade level of the English prose; null if there is none.")
 
@@ -53,8 +61,11 @@ class Readability(BaseModel):
 
 
 class Result(BaseModel):
+    model_config = ConfigDict(json_schema_serialization_defaults_required=True)
+
     text: str
     edits: list[Edit]
     sentences: list[SentenceReport]
+    remaining: list[Remaining] = Field(default=[], description="In text order; a sentence comes before its words.")
     readability: Readability
     model: str = Field(description="The bundle's name and version.")

@@ -13,13 +13,14 @@ from prometheus_client import generate_latest
 
 from editnts.model.result import Result
 from editnts.service.batching import Backend, worker_failed
-from editnts.service.errors import Refusal
+from editnts.service.errors import Refusal, no_route
 from editnts.service.middleware import Cors, Observer
 from editnts.service.openapi import complete_openapi, errors
 from editnts.service.pipeline import Pipeline
 from editnts.service.replies import BatchReply, Info, Probe, reply
 from editnts.service.requests import BatchRequest, BodyReader, SimplifyRequest, options_of, parse
 from editnts.service.settings import Limits, Settings
+from editnts.service.static import add_static
 
 
 def create_app(
@@ -48,6 +49,7 @@ def create_app(
     )
     _add_simplify(app, pipeline, settings)
     _add_status(app, pipeline, engine, settings, draining)
+    add_static(app)
     complete_openapi(app, settings)
     app.add_middleware(Observer, pipeline.metrics)
     if settings.cors_origins:
@@ -143,7 +145,7 @@ async def _while_connected(request: Request, work: Coroutine[Any, Any, list[Resu
 
 
 async def _not_found(request: Request, error: Exception) -> NoReturn:
-    raise Refusal("not_found", "There is no such route. See /docs.")
+    raise no_route()
 
 
 async def _wrong_method(request: Request, error: Any) -> NoReturn:

@@ -47,3 +47,7 @@ class Refusal(Exception):
     def response(self) -> Response:
         body = ErrorReply(error=self.error).model_dump_json()
         return Response(body, STATUSES[self.error.code], self.headers, "application/json")
+
+
+def no_route() -> Refusal:
+    return Refusal("not_found", "There is no such route. See /docs.")
