@@ -20,10 +20,12 @@ class NetworkSettings(Section):
     )
     layers: PositiveInt | None = Field(default=None, description="Keep only this many of its layers.")
     embedding_size: PositiveInt = 100
-    tag_size: PositiveInt = 30
+    tag_size: int = Field(default=30, ge=0, description="0 for no Penn tags.")
     hidden_size: PositiveInt = 200
     vocabulary_size: PositiveInt = 30_000
     critic_size: int = Field(default=0, ge=0, description="The width of the critic's hidden layer; 0 for no critic.")
+    attention: bool = Field(default=True, description="The programmer reads the context vector of equation 5.")
+    interpreter: bool = Field(default=True, description="The programmer reads the output so far, by equation 6.")
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
@@ -32,6 +34,11 @@ class NetworkSettings(Section):
         if self.critic_size and self.encoder != "transformer":
             raise ValueError("a critic needs the transformer encoder")
         return self
+
+    @property
+    def ablated(self) -> bool:
+        """Whether it lacks a part that the graphs have (the paper's Table 8)."""
+        return not (self.attention and self.interpreter and (self.tag_size or self.pretrained))
 
 
 class SearchSettings(Section):

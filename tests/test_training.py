@@ -111,7 +111,7 @@ def test_a_run_never_resumes_on_other_data_and_an_export_never_replaces_a_run(ti
 def test_held_out_sentences_are_dropped_and_glove_is_loaded(tmp_path):
     (tmp_path / "test.source").write_text("we like the boat today\n")
     (tmp_path / "glove.txt").write_text("boat" + " 0.5" * 16 + "\nunseen" + " 1" * 16 + "\n")
-    data = 'held_out = ["test.source"]\nglove = "glove.txt"'
+    data = 'held_out = ["test.source"]\nvectors = "glove.txt"'
     prepared = prepare(*write_recipe(tmp_path, TINY.format(epochs=1, data=data)), None)
     assert ("we", "like", "the", "boat", "today", ".") not in [example.words for example in prepared.train]
     assert prepared.counts["dropped"]["held out"] == len(PAIRS) - len(prepared.train) > 0
@@ -160,7 +160,7 @@ def test_calibration_recovers_the_true_line():
     assert auc(torch.tensor([1.0, 2, 3, 4]), torch.tensor([0, 1, 0, 1])) == 0.75
 
 
-@pytest.mark.parametrize("path", sorted(RECIPES.glob("*.toml")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sorted(RECIPES.glob("[!_]*.toml")), ids=lambda path: path.stem)
 def test_our_recipes_read_and_those_with_public_data_ask_for_it(path):
     recipe = read_recipe(path)
     if path.stem == "inline":

@@ -1,4 +1,4 @@
-"""A run's folder: a model's parts, as in a bundle, and one checkpoint that is replaced atomically."""
+"""A run's folder: a model's parts, as in a bundle, the run's record, and one checkpoint that is replaced atomically."""
 
 import json
 from pathlib import Path
@@ -10,10 +10,14 @@ from safetensors.torch import save_file
 
 from editnts.model.bundle import read_bundle
 from editnts.model.errors import BundleError
+from editnts.model.files import read_text
 from editnts.model.parts import Parts
 from editnts.training.graphs.weights import read_weights
 
 CHECKPOINT = "checkpoint.safetensors"
+RECORD = "run.json"
+BASELINE = "baseline.json"
+"""A baseline's settings and vocabularies, in place of a bundle's parts."""
 CHECKPOINT_FORMAT = 1
 
 Tensors = dict[str, torch.Tensor]
@@ -42,8 +46,37 @@ def load_checkpoint(folder: Path) -> tuple[dict[str, Tensors], dict[str, Any]]:
     return groups, json.loads(notes["progress"])
 
 
+def chosen_weights(folder: Path) -> Tensors:
+    """Those that validation selected, or else the last."""
+    groups = load_checkpoint(folder)[0]
+    return groups.get("best") or groups["network"]
+
+
+def write_record(folder: Path, record: dict[str, Any]) -> None:
+    partial = folder / f"{RECORD}.partial"
+    partial.write_text(json.dumps({"format": CHECKPOINT_FORMAT} | record, indent=1) + "\n")
+    partial.replace(folder / RECORD)
+
+
+def read_record(folder: Path) -> dict[str, Any]:
+    """What a run has trained on, for how long, and how it scored on validation."""
+    return read_versioned(folder / RECORD)
+
+
+def read_versioned(path: Path) -> dict[str, Any]:
+    try:
+        fields: dict[str, Any] = json.loads(read_text(path))
+        if fields["format"] > CHECKPOINT_FORMAT:
+            raise BundleError(f"{path}: format {fields['format']} is newer than this editnts reads; upgrade editnts")
+    except (ValueError, KeyError, TypeError):
+        raise BundleError(f"{path}: truncated, or not written by `editnts train`") from None
+    return fields
+
+
 def load_model(folder: Path) -> tuple[Parts, Tensors]:
     """The parts and the network's weights, from a run's folder or from a bundle."""
+    if (folder / BASELINE).exists():
+        raise BundleError(f"{folder}: holds a baseline, which no bundle can express; score it with `editnts evaluate`")
     if (folder / CHECKPOINT).exists():
-        return read_bundle(folder, graphs=False), load_checkpoint(folder)[0]["network"]
+        return read_bundle(folder, graphs=False), chosen_weights(folder)
     return read_bundle(folder), {name: torch.from_numpy(weight) for name, weight in read_weights(folder).items()}

@@ -19,9 +19,28 @@ def run_lstm(
         y, state = lstm(x.transpose(0, 1), state)
         assert state is not None
         return y.transpose(0, 1), state
+    if lstm.training and x.is_cpu and state is None:
+        return _both_ways(lstm, x, lengths)
     packed, state = lstm(pack_padded_sequence(x, lengths.cpu(), batch_first=True, enforce_sorted=False), state)
     assert state is not None
     return pad_packed_sequence(packed, batch_first=True, total_length=x.shape[1])[0], state
+
+
+def _both_ways(lstm: nn.LSTM, x: Tensor, lengths: Tensor) -> tuple[Tensor, tuple[Tensor, Tensor]]:
+    """A one-layer BiLSTM's outputs with no packing: the backward half reads each row reversed, its padding last."""
+    places, rows, last = torch.arange(x.shape[1])[:, None], torch.arange(len(x)), lengths[None] - 1
+    mirror = (torch.where(places <= last, last - places, places) * len(x) + rows).flatten()  # [steps × rows]
+
+    def mirrored(steps: Tensor) -> Tensor:
+        return steps.flatten(0, 1).index_select(0, mirror).view(steps.shape)
+
+    x, zeros, weights = x.transpose(0, 1), x.new_zeros(1, len(x), lstm.hidden_size), [*lstm.parameters()]
+    forth, back = (
+        torch.lstm(read, (zeros, zeros), own, True, 1, 0.0, True, False, False)
+        for read, own in ((x, weights[:4]), (mirrored(x), weights[4:]))
+    )
+    state = torch.cat([forth[1], back[1]]), torch.cat([forth[2], back[2]])
+    return torch.cat([forth[0], mirrored(back[0])], -1).transpose(0, 1), state
 
 
 class Encoder(nn.Module):
@@ -34,13 +53,14 @@ class BiLSTMEncoder(Encoder):
     def __init__(self, settings: NetworkSettings, words: int, tags: int, dropout: float) -> None:
         super().__init__()
         self.words = nn.Embedding(words, settings.embedding_size)
-        self.tags = nn.Embedding(tags + 1, settings.tag_size)
+        self.tags = nn.Embedding(tags + 1, settings.tag_size) if settings.tag_size else None
         self.lstm = nn.LSTM(settings.embedding_size + settings.tag_size, settings.hidden_size, bidirectional=True)
         self.dropout = nn.Dropout(dropout)
         self.width = 2 * settings.hidden_size
 
     def forward(self, batch: Batch) -> Tensor:
-        x = self.dropout(torch.cat([self.words(batch["ids"]), self.tags(batch["marks"])], -1))
+        x = self.words(batch["ids"])
+        x = self.dropout(torch.cat([x, self.tags(batch["marks"])], -1) if self.tags else x)
         states: Tensor = self.dropout(run_lstm(self.lstm, x, batch["lengths"])[0])
         return states
 

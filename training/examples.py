@@ -42,6 +42,10 @@ class Example(NamedTuple):
     """The teacher's, or NaN."""
     neighbours: list[list[int]]
 
+    @property
+    def size(self) -> int:
+        return len(self.row.ids)
+
 
 @dataclass
 class Lesson:

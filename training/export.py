@@ -43,6 +43,8 @@ def export(source: Path, folder: Path, search: SearchSettings | None = None) -> 
     ):
         raise FileError(f"{folder}: holds something other than a bundle; choose another folder")
     parts, weights = load_model(source)
+    if parts.manifest.network.ablated:
+        raise BundleError(f"{source}: holds an ablation, which no bundle can express; score it with `editnts evaluate`")
     parts.manifest.search = search or parts.manifest.search
     with tempfile.TemporaryDirectory() as scratch:
         draft, file = Path(scratch), WeightsFile({name: weight.numpy() for name, weight in weights.items()})

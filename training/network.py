@@ -44,10 +44,10 @@ class EditNTS(nn.Module):
         )
         self.critic = Critic(self.encoder.width, settings.critic_size) if settings.critic_size else None
         self.project = nn.Linear(self.encoder.width, hidden)
-        self.query = nn.Linear(hidden, hidden)
+        self.query = nn.Linear(hidden, hidden) if settings.attention else None
         self.embedding = nn.Embedding(words, embedding)
-        self.interpreter = nn.LSTM(embedding, hidden)
-        self.programmer = nn.LSTM(3 * hidden + embedding, hidden)
+        self.interpreter = nn.LSTM(embedding, hidden) if settings.interpreter else None
+        self.programmer = nn.LSTM((1 + settings.attention + settings.interpreter) * hidden + embedding, hidden)
         self.output = nn.Linear(hidden, hidden)
         self.op = nn.Linear(hidden, len(Op))
         self.word = nn.Linear(hidden, words)
@@ -56,24 +56,27 @@ class EditNTS(nn.Module):
         """The memory, [h_k; c_k] for every word k, and the critic's scores."""
         states = self.encoder(batch)
         h = self.project(states.flatten(0, 1)[batch["words"]])  # [rows, words, hidden]
-        # Equation 5. Its query is the word under the pointer, so every c_t is known before the loop starts.
-        alpha = torch.softmax(self.query(h) @ h.transpose(1, 2) * h.shape[-1] ** -0.5 + batch["word_mask"], -1)
-        memory = torch.cat([h, alpha @ h], -1).flatten(0, 1)
-        return memory, self.critic(states, batch) if self.critic else None
+        if self.query:
+            # Equation 5. Its query is the word under the pointer, so every c_t is known before the loop starts.
+            alpha = torch.softmax(self.query(h) @ h.transpose(1, 2) * h.shape[-1] ** -0.5 + batch["word_mask"], -1)
+            h = torch.cat([h, alpha @ h], -1)
+        return h.flatten(0, 1), self.critic(states, batch) if self.critic else None
 
     def step(self, memory: Tensor, state: Tensor, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
         """Scores runs of steps: log P(op) at each, log P(word) at those that ADD, and the state after each run."""
         edit_h, edit_c, int_h, int_c = (
             state[batch["parents"]].transpose(0, 1).contiguous().chunk(4)
         )  # [1, runs, hidden]
-        y = self.embedding(batch["written"])
-        read, (new_h, new_c) = run_lstm(self.interpreter, y, batch["written_counts"], (int_h, int_c))  # equation 6
-        h_int = torch.cat([int_h.transpose(0, 1), read], 1).flatten(0, 1)[batch["read"]]
-        x = torch.cat([memory[batch["pointers"]], h_int, self.embedding(batch["edits"])], -1)
+        heard = [memory[batch["pointers"]]]
+        if self.interpreter:
+            y, wrote = self.embedding(batch["written"]), batch["wrote"]
+            read, (new_h, new_c) = run_lstm(self.interpreter, y, batch["written_counts"], (int_h, int_c))  # equation 6
+            heard.append(torch.cat([int_h.transpose(0, 1), read], 1).flatten(0, 1)[batch["read"]])
+            int_h, int_c = wrote * new_h + (1 - wrote) * int_h, wrote * new_c + (1 - wrote) * int_c
+        x = torch.cat([*heard, self.embedding(batch["edits"])], -1)
         h_edit, edit_state = run_lstm(self.programmer, x, batch["step_counts"], (edit_h, edit_c))  # equation 4
         hidden = torch.tanh(self.output(h_edit))  # equation 3, as P(op) P(word | ADD)
-        wrote = batch["wrote"]
-        state = torch.cat([*edit_state, wrote * new_h + (1 - wrote) * int_h, wrote * new_c + (1 - wrote) * int_c])
+        state = torch.cat([*edit_state, int_h, int_c])
         words = self.word(hidden.flatten(0, 1)[batch["asked"]])
         return self.op(hidden).float().log_softmax(-1), words.float().log_softmax(-1), state.transpose(0, 1)
 

@@ -1,8 +1,7 @@
-"""Batches, and what the network is asked to get right in each."""
+"""What the network is asked to get right in a batch."""
 
-import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import torch
 from torch import Tensor
@@ -12,33 +11,25 @@ from editnts.model.inputs import Cursor, Run, Vocabulary, encoder_inputs, padded
 from editnts.model.program import Op
 from editnts.training.examples import Example
 from editnts.training.network import EditNTS
+from editnts.training.recipe import Schedule
 
 TEACHER_SCALE = 5.0
 """Nats of log-probability that make one unit of the critic's second output."""
-_POOL_BATCHES = 100
 _SCORING_BATCH = 32
 
 
-def batches(examples: Sequence[Example], size: int, seed: int) -> list[list[Example]]:
-    """Shuffled batches of rows that are about equally long."""
-    generator = random.Random(seed)
-    shuffled = generator.sample(examples, len(examples))
-    found = []
-    for start in range(0, len(shuffled), size * _POOL_BATCHES):
-        pool = sorted(shuffled[start : start + size * _POOL_BATCHES], key=lambda example: len(example.row.ids))
-        found += [pool[first : first + size] for first in range(0, len(pool), size)]
-    generator.shuffle(found)
-    return found
-
-
-def inverse_frequencies(examples: Sequence[Example]) -> Tensor:
+def op_weights(ops: Iterable[Op], schedule: Schedule) -> Tensor:
     """The paper's loss weights. STOP is as rare as sentences are long, not hard, so it counts as KEEP."""
-    counts = Counter(Op.KEEP if step.op is Op.STOP else step.op for example in examples for step in example.program)
-    return torch.tensor([counts.total() / 3 / max(1, counts[Op.KEEP if op is Op.STOP else op]) for op in Op])
+    chosen = schedule.loss_weights
+    weights = torch.tensor([chosen.keep, chosen.delete, chosen.add, chosen.keep])
+    if not schedule.inverse_frequency:
+        return weights
+    counts = Counter(Op.KEEP if op is Op.STOP else op for op in ops)
+    return weights * torch.tensor([counts.total() / 3 / max(1, counts[Op.KEEP if op is Op.STOP else op]) for op in Op])
 
 
 def losses(
-    network: EditNTS, batch: Sequence[Example], vocabulary: Vocabulary, op_weights: Tensor | None = None
+    network: EditNTS, batch: Sequence[Example], vocabulary: Vocabulary, weights: Tensor | None = None
 ) -> dict[str, Tensor]:
     """For each part of the objective, one loss for each thing predicted: a step, a verdict or a teacher's score."""
     inputs = network.tensors(encoder_inputs([example.row for example in batch]))
@@ -54,7 +45,7 @@ def losses(
         truth, loss = truth[real], -ops.gather(2, truth[..., None])[..., 0][real]
         adding = (truth == Op.ADD).nonzero()[:, 0]
         loss = loss.index_add(0, adding, -words.gather(1, steps["added"])[: len(adding), 0])
-        found["program"] = loss if op_weights is None else loss * op_weights.to(loss.device)[truth]
+        found["program"] = loss if weights is None else loss * weights.to(loss.device)[truth]
     if critic is not None:
         critic = torch.cat([row[: len(e.verdicts)] for row, e in zip(critic.float(), batch, strict=True)])
         verdicts = critic.new_tensor([verdict for example in batch for verdict in example.verdicts])

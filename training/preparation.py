@@ -12,7 +12,6 @@ from tokenizers import Tokenizer
 from editnts.model.bundle import DEFAULT_BUNDLE, read_bundle
 from editnts.model.english import English
 from editnts.model.errors import FileError
-from editnts.model.files import read_lines
 from editnts.model.inputs import UNKNOWN, Vocabulary
 from editnts.model.neighbours import Neighbours
 from editnts.model.parts import Manifest, Parts
@@ -21,11 +20,12 @@ from editnts.training.checkpoint import load_model
 from editnts.training.encoders import BiLSTMEncoder, TransformerEncoder
 from editnts.training.english import train_english
 from editnts.training.examples import Example, Lesson, examples_of, lesson_from, tally_of, vocabulary_of
-from editnts.training.material import gather
+from editnts.training.material import Item, gather
 from editnts.training.neighbours import fit_neighbours
 from editnts.training.network import EditNTS
 from editnts.training.objective import critic_scores
 from editnts.training.recipe import Places, Recipe
+from editnts.training.system import load_vectors
 from editnts.training.tabulation import read_swaps
 
 _BERT_SIZES = ("vocab_size", "hidden_size", "num_hidden_layers", "num_attention_heads", "intermediate_size",
@@ -39,6 +39,7 @@ class Prepared:
     train: list[Example]
     valid: list[Example]
     counts: dict[str, Any]
+    set_aside: list[Item]
 
 
 def prepare(recipe: Recipe, places: Places, init: Path | None) -> Prepared:
@@ -48,6 +49,10 @@ def prepare(recipe: Recipe, places: Places, init: Path | None) -> Prepared:
     settings = base.manifest.network if base else recipe.network or NetworkSettings()
     if recipe.network and recipe.network != settings:
         raise FileError(f"recipe {recipe.name}: [network] differs from that of {init}; leave it out with --init")
+    if settings.critic_size and recipe.training.select != "last":
+        raise FileError(f"recipe {recipe.name}: training.select: a critic is calibrated for the last weights only")
+    if recipe.data.vectors and base:
+        raise FileError(f"recipe {recipe.name}: word vectors would overwrite what {init} has learnt; leave them out")
     items, dropped = gather(recipe, places)
     english = base.english if base else _english(recipe, places)
     lessons = [lesson_from(item, english) for item in items]
@@ -81,8 +86,9 @@ def prepare(recipe: Recipe, places: Places, init: Path | None) -> Prepared:
     network.load_state_dict(dict(_grown(weights, network)), strict=bool(base))
     if isinstance(network.encoder, TransformerEncoder):
         network.encoder.freeze(recipe.training.frozen_layers)
-    if recipe.data.glove and not base:
-        _load_glove(places.path(recipe.data.glove), vocabulary, network)
+    if recipe.data.vectors:
+        tables = [network.embedding, *([network.encoder.words] if isinstance(network.encoder, BiLSTMEncoder) else [])]
+        load_vectors(places.path(recipe.data.vectors), vocabulary, tables)
 
     examples = [(lesson.item.taught, example) for lesson in learned for example in examples_of(lesson, parts, tally)]
     parts.neighbours = fit_neighbours([example for _, example in examples], parts.neighbours)
@@ -99,7 +105,7 @@ def prepare(recipe: Recipe, places: Places, init: Path | None) -> Prepared:
         "table_entries": sum(1 for _ in parts.table),
         "dropped": dict(dropped),
     }
-    return Prepared(parts, network, _anchored(train, network), valid, counts)
+    return Prepared(parts, network, _anchored(train, network), valid, counts, [item for item in items if item.valid])
 
 
 def _english(recipe: Recipe, places: Places) -> English:
@@ -142,21 +148,6 @@ def _grown(weights: dict[str, torch.Tensor], network: EditNTS) -> Iterator[tuple
         if (weight := weights.get(name)) is not None:
             missing = len(wanted) - len(weight)
             yield name, torch.cat([weight, weight[[UNKNOWN] * missing]]) if missing else weight
-
-
-def _load_glove(path: Path, vocabulary: Vocabulary, network: EditNTS) -> None:
-    tables = [network.embedding, *([network.encoder.words] if isinstance(network.encoder, BiLSTMEncoder) else [])]
-    size = network.embedding.embedding_dim
-    for number, line in enumerate(read_lines(path), 1):
-        word, *values = line.split() or [""]
-        if vocabulary[word] == UNKNOWN or (number == 1 and len(values) == 1):  # word2vec's header is two numbers
-            continue
-        try:
-            vector = torch.tensor([float(value) for value in values]).view(size)
-        except (ValueError, RuntimeError):
-            raise FileError(f"{path}, line {number}: expected a word and {size} numbers (embedding_size)") from None
-        for table in tables:
-            table.weight.data[vocabulary[word]] = vector
 
 
 def _anchored(examples: list[Example], network: EditNTS) -> list[Example]:

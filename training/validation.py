@@ -1,4 +1,4 @@
-"""Scores a network on what it was not trained on, and calibrates its critic there."""
+"""Scores a critic on what it was not trained on, and calibrates it there."""
 
 import math
 from collections import defaultdict
@@ -7,39 +7,15 @@ import torch
 from torch import Tensor
 
 from editnts.model.change import Kind
-from editnts.model.editor import Editor
-from editnts.model.options import Options
-from editnts.training.evaluation import read_set
-from editnts.training.metrics import score
-from editnts.training.network import TorchRuntime
-from editnts.training.objective import batches, critic_scores, losses
+from editnts.training.objective import critic_scores
 from editnts.training.preparation import Prepared
-from editnts.training.recipe import Places, Recipe
 
 MIN_CALIBRATION_VERDICTS = 20
 """Right ones, and wrong ones, of a kind. With fewer, its calibration stays as it was."""
 _BINS = 10
 
 
-def validate(prepared: Prepared, recipe: Recipe, places: Places) -> dict[str, float]:
-    prepared.network.eval()
-    scores = _program_loss(prepared, recipe.training.batch_size) | _judge_critic(prepared)
-    if recipe.data.valid_set:
-        valid, count = read_set(places.path(recipe.data.valid_set)), recipe.data.valid_sentences
-        editor = Editor(prepared.parts, TorchRuntime(prepared.network))
-        outputs = [result.text for result in editor.simplify(valid.sources[:count], Options(format="lines"))]
-        scores["sari"] = score(valid.sources[:count], outputs, [lines[:count] for lines in valid.references]).sari
-    return {name: round(value, 4) for name, value in scores.items()}
-
-
-@torch.no_grad()
-def _program_loss(prepared: Prepared, batch_size: int) -> dict[str, float]:
-    pairs = batches([example for example in prepared.valid if example.program], batch_size, 0)
-    found = [losses(prepared.network, batch, prepared.parts.vocabulary)["program"] for batch in pairs]
-    return {"program_loss": torch.cat(found).mean().item()} if found else {}
-
-
-def _judge_critic(prepared: Prepared) -> dict[str, float]:
+def judge_critic(prepared: Prepared) -> dict[str, float]:
     """Also sets the calibration. The scores are measured on each half of the verdicts with the other half's."""
     judged = sorted((example for example in prepared.valid if example.verdicts), key=lambda e: len(e.row.ids))
     by_kind: dict[Kind, list[list[float]]] = defaultdict(list)

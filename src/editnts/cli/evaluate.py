@@ -3,7 +3,7 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -16,7 +16,7 @@ from editnts.model.options import parse_options
 if TYPE_CHECKING:
     from editnts.training.metrics import Scores
 
-_MODEL_ONLY = ("save", "model", "device", "critic", "level", "add", "keep", "delete", "beam_size")
+_MODEL_ONLY = ("save", "model", "device", "critic", "level", "add", "keep", "delete", "beam_size", "hypothesis")
 
 
 def evaluate(
@@ -32,11 +32,17 @@ def evaluate(
     keep: flags.KeepFlag = 1.0,
     delete: flags.DeleteFlag = 1.0,
     beam_size: flags.BeamSizeFlag = None,
-    model: flags.ModelFlag = None,
+    hypothesis: Annotated[
+        Literal["default", "sari", "bleu"],
+        typer.Option(help="For an NTS run: the likeliest, or the rank in the beam that scored best on validation."),
+    ] = "default",
+    model: Annotated[
+        Path | None, typer.Option(envvar="EDITNTS_MODEL", metavar="FOLDER", help="A bundle, or a training run.")
+    ] = None,
     device: flags.DeviceFlag = "auto",
     critic: flags.CriticFlag = None,
 ) -> None:
-    """Score a bundle, or a file of outputs: SARI, BLEU, FKGL, and the shares of unchanged and split sentences."""
+    """Score a bundle, a run or a file of outputs: SARI, BLEU, FKGL, and the unchanged and split shares."""
     from editnts.training.evaluation import read_set
 
     evaluation_set = read_set(prefix)
@@ -48,11 +54,20 @@ def evaluate(
         options = parse_options({"format": "lines", "level": level, "weights": weights, "beam_size": beam_size})
         refuse_overwriting(evaluation_set.files, [save] if save else [])
 
-        from editnts.model.engine import Engine
+        if model and (model / "checkpoint.safetensors").exists():  # not imported: a bundle is scored without torch
+            if critic:
+                raise InputError(f"--critic is for a bundle, and {model} is a training run; export it first")
+            from editnts.training.runs import load_run
 
-        engine = Engine(model, device, critic=critic)
-        with ProgressBar(sum(map(len, evaluation_set.sources))).showing(prefix) as advance:
-            lines = [result.text for result in engine.simplify(evaluation_set.sources, options, advance)]
+            lines = load_run(model, device, options, hypothesis)(evaluation_set.sources)
+        else:
+            if hypothesis != "default":
+                raise InputError("--hypothesis is for the folder of an NTS run")
+            from editnts.model.engine import Engine
+
+            engine = Engine(model, device, critic=critic)
+            with ProgressBar(sum(map(len, evaluation_set.sources))).showing(prefix) as advance:
+                lines = [result.text for result in engine.simplify(evaluation_set.sources, options, advance)]
         if save:
             write_file(save, "".join(f"{line}\n" for line in lines).encode())
     scores = evaluation_set.score(lines)

@@ -10,7 +10,7 @@ from editnts.cli.terminal import print_text
 
 
 def train(
-    recipe: Annotated[str, typer.Argument(help="A recipe file, or a built-in recipe: default, paper or inline.")],
+    recipe: Annotated[str, typer.Argument(help="A recipe file, or a built-in recipe such as default, paper or nts.")],
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="The run's folder.", show_default="runs/NAME")
     ] = None,
@@ -19,7 +19,18 @@ def train(
         str | None,
         typer.Option(metavar="BUNDLE", help="Fine-tune this bundle or run. `default` is the shipped bundle."),
     ] = None,
-    minutes: Annotated[float | None, typer.Option(min=0.001, help="A time budget, in place of the recipe's.")] = None,
+    corpus: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Train on these pairs, in place of the recipe's.")
+    ] = None,
+    vectors: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Start from these word vectors: GloVe's or word2vec's.")
+    ] = None,
+    reduced: Annotated[bool, typer.Option("--reduced", help="Use the recipe's profile for a small machine.")] = False,
+    cpu_minutes: Annotated[
+        float | None, typer.Option(help="In place of epochs: train until the steps have taken this much CPU in all.")
+    ] = None,
+    minutes: Annotated[float | None, typer.Option(min=0.001, help="Pause after this long by the clock.")] = None,
+    seed: Annotated[int | None, typer.Option(min=0, help="In place of the recipe's.")] = None,
     device: DeviceFlag = "auto",
 ) -> None:
     """Train a model. Run the same command again to go on from the last checkpoint."""
@@ -28,15 +39,20 @@ def train(
     from editnts.training.recipe import Places, find_recipe, read_recipe
 
     path = find_recipe(recipe)
-    plan = read_recipe(path)
-    if minutes:
-        plan = plan.model_copy(update={"training": plan.training.model_copy(update={"minutes": minutes})})
+    plan = read_recipe(path, reduced).given(corpus or (), vectors, cpu_minutes=cpu_minutes, minutes=minutes, seed=seed)
+    if corpus and data is None and (alone := plan.without_data_folder()) != plan:
+        print_text("With no --data, no test set is kept out of your pairs, and validation is on a share of them.")
+        plan = alone
     folder = output or Path("runs") / plan.name
     start = None if init is None else DEFAULT_BUNDLE if init == "default" else Path(init)
     record = loop.train(plan, Places(path, data), folder, start, device)
-    if record["steps"] < record["planned_steps"]:
-        print_text(f"Time ran out at step {record['steps']} of {record['planned_steps']}. The same command goes on.")
-    print_text(f"To use it: editnts export {folder} BUNDLE")
+    spent = f"{record['steps']} steps, {record['epochs']:g} epochs, {record['cpu_seconds'] / 60:.1f} CPU minutes"
+    print_text(
+        f"Trained for {spent}." if record["finished"] else f"Time ran out after {spent}. The same command goes on."
+    )
+    print_text(f"To score it: editnts evaluate SET --model {folder}")
+    if not (plan.nts or plan.seq_label or (plan.network and plan.network.ablated)):
+        print_text(f"To use it: editnts export {folder} BUNDLE")
 
 
 def export(
