@@ -39,6 +39,9 @@ class English:
         self._tagger = PerceptronTagger.decode_json_obj(parameters["tagger"])
         self._english = frozenset(parameters["english_words"])
         self._foreign = frozenset(parameters["foreign_words"])
+        familiarity = parameters.get("familiarity", {})  # a bundle without it finds no hard words
+        self.familiar = frozenset(familiarity.get("familiar", ()))
+        self.not_names = frozenset(familiarity.get("not_names", ()))
 
     def sentences(self, text: str) -> Iterator[tuple[int, int]]:
         """The spans of one paragraph's sentences. Lazy: Punkt is slow on long runs of dots."""

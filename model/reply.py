@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable
 from itertools import count
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import regex
 
@@ -11,7 +11,8 @@ from editnts.model import readability
 from editnts.model.change import Change, Kind
 from editnts.model.options import Options
 from editnts.model.program import STOP, program_for
-from editnts.model.result import Alternative, Edit, Grade, Readability, Result, SentenceReport, Status
+from editnts.model.remaining import MAX_SENTENCE_WORDS, hard_words, long_pieces
+from editnts.model.result import Alternative, Edit, Grade, Readability, Remaining, Result, SentenceReport, Status
 from editnts.model.sentence import Sentence
 from editnts.model.tokens import OPAQUE
 
@@ -35,6 +36,7 @@ class Reply:
         self._numbers = count()
         self._pieces: list[_Piece] = []
         self._reports: list[SentenceReport] = []
+        self._remaining: list[Remaining] = []
         self._before = self._after = readability.Counts()
 
     def add(self, sentence: Sentence) -> None:
@@ -65,13 +67,28 @@ class Reply:
             splits = sum(change.kind is not Kind.GLOSSARY and "." in change.swap.new for change in best)
             self._before += before
             self._after += after + readability.Counts(splits, 0, 0)
+            self._note_remaining(sentence, best, after.words)
 
     def result(self, model: str) -> Result:
         edits = self._trace(self._pieces, 0, len(self._text))
         grades = Readability(before=_grade(self._before), after=_grade(self._after))
         return Result(
-            text=_output(edits), edits=edits, sentences=self._reports, remaining=[], readability=grades, model=model
+            text=_output(edits),
+            edits=edits,
+            sentences=self._reports,
+            remaining=self._remaining,
+            readability=grades,
+            model=model,
         )
+
+    def _note_remaining(self, sentence: Sentence, changes: list[Change], words: int) -> None:
+        found: list[tuple[tuple[int, int], Literal["hard_word", "long_sentence"]]] = []
+        if words > MAX_SENTENCE_WORDS:
+            found += ((span, "long_sentence") for span in long_pieces(sentence, changes))
+        found += ((span, "hard_word") for span in hard_words(sentence, changes))
+        for (low, high), kind in sorted(found, key=lambda item: item[0][0]):
+            start, end = sentence.block.locate(sentence.offset + low, sentence.offset + high)
+            self._remaining.append(Remaining(kind=kind, start=self._offset(start), end=self._offset(end)))
 
     def _numbered(self, sentence: Sentence, changes: list[Change]) -> list[_Piece]:
         return [

@@ -1,4 +1,4 @@
-"""Trains what `model.english` loads: Punkt, the tagger, and the word lists that tell English from other languages."""
+"""Trains what `model.english` loads: Punkt, the tagger, and the lists of English words and of familiar ones."""
 
 import random
 import re
@@ -11,8 +11,10 @@ from nltk.tag.perceptron import PerceptronTagger
 from nltk.tokenize.punkt import PunktTrainer
 from wordfreq import top_n_list, zipf_frequency
 
+from editnts.model.bundle import DEFAULT_BUNDLE, read_bundle
 from editnts.model.errors import FileError
 from editnts.model.files import read_lines
+from editnts.training.familiarity import familiarity
 
 # Punkt learns the abbreviations that its corpus has often. Users' fields have these too.
 ABBREVIATIONS = """dr mr mrs ms prof rev hon st sr jr al vs v cf etc e.g i.e viz approx inc ltd co corp dept fig figs
@@ -24,13 +26,19 @@ MIN_TAGGER_WEIGHT = 0.3
 """Smaller weights are most of the tagger's size and load time, and almost none of its accuracy."""
 
 
-def train_english(prose: Sequence[Path], treebank: Sequence[Path], seed: int) -> dict[str, Any]:
+def train_english(
+    prose: Sequence[Path], treebank: Sequence[Path], seed: int, ratings: Sequence[Path] = ()
+) -> dict[str, Any]:
+    """With no ratings of words, the familiar ones are those of the shipped bundle."""
     english, foreign = _word_lists()
     return {
         "punkt": _train_punkt(prose),
         "tagger": _train_tagger(treebank, seed),
         "english_words": english,
         "foreign_words": foreign,
+        "familiarity": (
+            familiarity(ratings, prose) if ratings else read_bundle(DEFAULT_BUNDLE).english.parameters["familiarity"]
+        ),
     }
 
 
