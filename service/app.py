@@ -14,8 +14,10 @@ from prometheus_client import generate_latest
 from editnts.model.result import Result
 from editnts.service.batching import Backend, worker_failed
 from editnts.service.errors import Refusal, no_route
+from editnts.service.languagetool_reply import LANGUAGES, RULES, CheckReply, ListedLanguage, write_check
+from editnts.service.languagetool_request import read_form, read_text
 from editnts.service.middleware import Cors, Observer
-from editnts.service.openapi import complete_openapi, errors
+from editnts.service.openapi import complete_openapi, errors, text_errors
 from editnts.service.pipeline import Pipeline
 from editnts.service.replies import BatchReply, Info, Probe, reply
 from editnts.service.requests import BatchRequest, BodyReader, SimplifyRequest, options_of, parse
@@ -41,13 +43,16 @@ def create_app(
         summary="Turns hard English into plain English and shows every edit.",
         version=version("editnts"),
         lifespan=lifespan,
+        docs_url=None,
         redoc_url=None,
         redirect_slashes=False,
         exception_handlers={404: _not_found, 405: _wrong_method},
         generate_unique_id_function=lambda route: route.name,
         telemetry={"tracing": False, "metrics": False, "logs": False},  # it would export exceptions' messages
     )
-    _add_simplify(app, pipeline, settings)
+    reader = BodyReader(settings)
+    _add_simplify(app, pipeline, reader, settings)
+    _add_languagetool(app, pipeline, reader, settings)
     _add_status(app, pipeline, engine, settings, draining)
     add_static(app)
     complete_openapi(app, settings)
@@ -57,8 +62,7 @@ def create_app(
     return app
 
 
-def _add_simplify(app: FastAPI, pipeline: Pipeline, settings: Settings) -> None:
-    reader = BodyReader(settings)
+def _add_simplify(app: FastAPI, pipeline: Pipeline, reader: BodyReader, settings: Settings) -> None:
     failures = errors(400, 401, 408, 413, 422, 429, 500, 503, 504)
 
     @app.post("/simplify", response_model=Result, responses=failures)
@@ -79,6 +83,30 @@ def _add_simplify(app: FastAPI, pipeline: Pipeline, settings: Settings) -> None:
         with pipeline.place(body.texts, body, "texts"):
             results = await _while_connected(request, pipeline.simplify(body.texts, options_of(body), fields))
             return await reply(results, batch=True)
+
+
+def _add_languagetool(app: FastAPI, pipeline: Pipeline, reader: BodyReader, settings: Settings) -> None:
+    failures = text_errors(400, 401, 408, 413, 422, 429, 500, 503, 504)
+
+    @app.post("/v2/check", response_model=CheckReply, responses=failures)
+    async def check(request: Request) -> Response:
+        """The changes as matches, for clients of LanguageTool's HTTP API."""
+        form = read_form(request.scope["query_string"], await reader.read(request))
+        _check_key(request, settings, form.api_key)
+        text, code, options = read_text(form), form.language_code(), form.options()
+        actions = [action for action, rule in RULES.items() if form.enables(rule.id, rule.category.id)]
+        if not actions:
+            return Response(write_check(text, None, code, actions), media_type="application/json")
+        field = "text" if form.data is None else "data"
+        with pipeline.place([text.prose], options, field):
+            (result,) = await _while_connected(request, pipeline.simplify([text.prose], options, [field]))
+            body = await asyncio.to_thread(write_check, text, result, code, actions)
+            return Response(body, media_type="application/json")
+
+    @app.get("/v2/languages")
+    async def languages() -> list[ListedLanguage]:
+        """The variants of English, for clients of LanguageTool's HTTP API."""
+        return LANGUAGES
 
 
 def _add_status(
@@ -115,14 +143,17 @@ def _add_status(
         return PlainTextResponse(generate_latest(pipeline.metrics.registry), media_type="text/plain; version=0.0.4")
 
 
-def _check_key(request: Request, settings: Settings) -> None:
+def _check_key(request: Request, settings: Settings, field: str | None = None) -> None:
+    """`field` is the apiKey of a LanguageTool form, where the route takes one."""
     if not settings.api_keys:
         return
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    offered = [request.headers.get("x-api-key", ""), token.strip() if scheme.lower() == "bearer" else ""]
+    headers = [request.headers.get("x-api-key", ""), token.strip() if scheme.lower() == "bearer" else ""]
+    offered = [*(header.encode("latin-1") for header in headers), (field or "").encode()]
     keys = [key.get_secret_value().encode() for key in settings.api_keys]
-    if not any(secrets.compare_digest(offer.encode("latin-1"), key) for offer in offered for key in keys):
-        message = "Send an API key as 'Authorization: Bearer KEY' or 'X-API-Key: KEY'."
+    if not any(secrets.compare_digest(offer, key) for offer in offered for key in keys):
+        ways = "'Authorization: Bearer KEY' or 'X-API-Key: KEY'" if field is None else "apiKey, with any username"
+        message = f"Send an API key as {ways}."
         raise Refusal("unauthorized", message, headers={"WWW-Authenticate": "Bearer"})
 
 

@@ -48,6 +48,10 @@ class Refusal(Exception):
         body = ErrorReply(error=self.error).model_dump_json()
         return Response(body, STATUSES[self.error.code], self.headers, "application/json")
 
+    def text_response(self) -> Response:
+        """LanguageTool's clients show a plain body to the user, and take a JSON one for a result."""
+        return Response(f"Error: {self.error.message}", STATUSES[self.error.code], self.headers, "text/plain")
+
 
 def no_route() -> Refusal:
     return Refusal("not_found", "There is no such route. See /docs.")

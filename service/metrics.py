@@ -48,7 +48,7 @@ class Metrics:
             self.sentences.labels(status)
         for op in ("KEEP", "DELETE", "ADD"):
             self.edits.labels(op)
-        for route in ("/simplify", "/simplify/batch"):
+        for route in ("/simplify", "/simplify/batch", "/v2/check"):
             self.latency.labels(route)
             for number in {200, *STATUSES.values()}:
                 self.requests.labels(route, number)

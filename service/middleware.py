@@ -49,7 +49,8 @@ class Observer:
             code = refusal.error.code
             self._metrics.rejections.labels(code).inc()
             if not status:
-                await refusal.response()(scope, receive, send_with_id)
+                response = refusal.text_response() if scope["path"].startswith("/v2/") else refusal.response()
+                await response(scope, receive, send_with_id)
             # The frames hold the body, and an error that crossed a future is in a cycle that only a full GC frees.
             error.__traceback__ = None
 
@@ -65,9 +66,12 @@ class Observer:
 
 class Cors(CORSMiddleware):
     def __init__(self, app: ASGIApp, origins: list[str]) -> None:
+        # Firefox gives each installed add-on an origin of its own, so moz-extension://* stands for any of them.
+        schemes = [re.escape(origin[:-1]) + ".+" for origin in origins if origin.endswith("://*")]
         super().__init__(
             app,
             allow_origins=origins,
+            allow_origin_regex="|".join(schemes) or None,
             allow_methods=["GET", "POST"],
             allow_headers=["Authorization", "X-API-Key", "X-Request-ID"],
             expose_headers=["Retry-After", "X-Request-ID"],

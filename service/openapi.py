@@ -7,11 +7,12 @@ from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from editnts.service.errors import STATUSES, ErrorReply
+from editnts.service.languagetool_request import CheckForm
 from editnts.service.requests import BatchRequest, SimplifyRequest
 from editnts.service.settings import Settings
 
 BODIES: dict[str, type[BaseModel]] = {"/simplify": SimplifyRequest, "/simplify/batch": BatchRequest}
-KEYED = (*BODIES, "/info")
+KEYED = (*BODIES, "/info", "/v2/check")
 
 
 def errors(*statuses: int) -> dict[int | str, dict[str, Any]]:
@@ -21,6 +22,14 @@ def errors(*statuses: int) -> dict[int | str, dict[str, Any]]:
         responses[status] = {"model": ErrorReply, "description": " or ".join(codes)}
     if 429 in responses:
         responses[429]["headers"] = {"Retry-After": {"description": "Seconds.", "schema": {"type": "integer"}}}
+    return responses
+
+
+def text_errors(*statuses: int) -> dict[int | str, dict[str, Any]]:
+    responses = errors(*statuses)
+    for response in responses.values():
+        del response["model"]
+        response["content"] = {"text/plain": {"schema": {"type": "string"}}}
     return responses
 
 
@@ -39,6 +48,9 @@ def complete_openapi(app: FastAPI, settings: Settings) -> None:
         # pydantic describes keys with a pattern as patternProperties, which alone would allow every other key.
         properties["glossary"]["additionalProperties"] = False
     schemas[BatchRequest.__name__]["properties"]["texts"]["maxItems"] = settings.max_texts
+    form = {"schema": CheckForm.model_json_schema(), "example": {"text": "Discontinue the medication."}}
+    content = {"application/x-www-form-urlencoded": form}
+    document["paths"]["/v2/check"]["post"]["requestBody"] = {"required": True, "content": content}
     if settings.api_keys:
         document["components"]["securitySchemes"] = {
             "bearer": {"type": "http", "scheme": "bearer"},

@@ -2,7 +2,9 @@
 
 import json
 import logging
+import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import httpx
@@ -11,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from test_service_fakes import FakeEngine, FakeJob, error_of, metric, receive, send_raw, serving
 
+from editnts.service import static
 from editnts.service.logs import JsonFormatter
 from editnts.service.requests import SimplifyRequest
 
@@ -203,3 +206,37 @@ def test_the_house_glossary_lies_under_the_requests() -> None:
     assert (third.level, third.glossary) == ("light", {"Prior to": "before", "oedema": "swelling"})
     assert first is second
     assert third is fourth
+
+
+def test_any_add_on_of_one_browser_can_be_let_in() -> None:
+    with serving(FakeEngine(), cors_origins="moz-extension://*") as client:
+        for origin, allowed in {"moz-extension://1f-2e": True, "https://a.example": False}.items():
+            headers = client.post("/v2/check", data={"text": "a"}, headers={"Origin": origin}).headers
+            assert headers.get("Access-Control-Allow-Origin") == (origin if allowed else None)
+
+
+def test_the_pages_files_need_no_key_and_are_revalidated(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(static, "PAGE", tmp_path / "page")
+    static.PAGE.mkdir()
+    for name in ("page/index.html", "page/a.js", "page/a.css", "page/a.py", "secret.js"):
+        (tmp_path / name).write_text(name)
+    with serving(FakeEngine(), api_keys="one") as client:
+        for path, kind in {"/": "html", "/page/a.js": "javascript", "/page/a.css": "css"}.items():
+            headers = client.get(path).raise_for_status().headers
+            assert headers["Content-Type"] == f"text/{kind}; charset=utf-8"
+            assert (headers["Cache-Control"], headers["X-Content-Type-Options"]) == ("no-cache", "nosniff")
+            policy = headers["Content-Security-Policy"]
+            assert {"default-src 'none'", "script-src 'self'", "frame-ancestors 'none'"} <= set(policy.split("; "))
+            assert client.get(path, headers={"If-None-Match": headers["ETag"]}).status_code == 304
+        assert client.get("/", headers={"If-None-Match": headers["ETag"]}).text == "page/index.html"
+        for path in ("/page/secret.js", "/page/..%2Fsecret.js", "/page/a.py", "/page/%00", "/docs/secret.js"):
+            assert error_of(client.get(path)) == (404, "not_found", None)
+        assert "secret" not in client.get("/metrics").text
+
+
+def test_the_docs_load_only_the_services_own_files(client: httpx.Client) -> None:
+    page = client.get("/docs")
+    assert "script-src 'self';" in page.headers["Content-Security-Policy"]
+    links = re.findall(r'(?:src|href)="(?!data:)([^"]*)"', page.text)
+    assert [link.partition("/")[0] for link in links] == ["docs"] * 3
+    assert {client.get(link).status_code for link in links} == {200}
