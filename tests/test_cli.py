@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 import pytest
 
 from editnts.cli import main
+from editnts.cli.findings import findings
 from editnts.model.errors import InputError
 from editnts.model.options import Options
-from editnts.model.result import Result
+from editnts.model.result import Edit, Result
 
 
 class Outcome(NamedTuple):
@@ -34,6 +35,9 @@ def swap(text: str) -> Result:
         )
         if match[1]:
             edits.append({"op": "ADD", "text": "start", "start": match.end(), "end": match.end()})
+    for edit in edits:
+        if edit["op"] != "KEEP":
+            edit["change"] = edit["end"]
     grades = {"before": {"fkgl": None}, "after": {"fkgl": None}}
     plain = text.replace("commence", "start")
     return Result.model_validate(
@@ -225,3 +229,47 @@ def test_rating_from_sheets_to_report(run: Run) -> None:
     reports = json.loads(run("rate report r --json").out)
     assert (reports["ours"]["harmed"]["count"], reports["source"]["unchanged"]["count"]) == (1, 1)
     assert b"output: We stop." in run("rate report r --harms").out
+
+
+@pytest.mark.parametrize(
+    ("text", "places"),
+    [
+        ("We begin.\n", []),
+        ("\ufeffcommence", ["1:1"]),
+        ("One.\r\n\r\n😀 commence, commence\r\n", ["3:3", "3:13"]),
+        ("a\rb\u2028\fc\n\tcommence", ["3:2"]),
+    ],
+)
+def test_check_gives_lines_and_columns(run: Run, text: str, places: list[str]) -> None:
+    write({"a.md": text})
+    for name, outcome in {
+        "a.md": run("simplify --check a.md"),
+        "<stdin>": run("simplify --check", text.encode()),
+    }.items():
+        lines = "".join(f'{name}:{place}: Replace "commence" with "start"\n' for place in places)
+        assert outcome == (1 if places else 0, lines.encode(), "")
+
+
+def test_check_reads_folders_writes_nothing_and_puts_errors_first(run: Run) -> None:
+    files = {"docs/a.html": "<p>commence", "docs/b.txt": "fine", "docs/c/d.md": "# commence"}
+    write(files)
+    status, out, _ = run("simplify --check docs")
+    assert (status, re.findall(rb"^\S+", out, re.MULTILINE)) == (1, [b"docs/a.html:1:4:", b"docs/c/d.md:1:3:"])
+    assert {str(path): path.read_text() for path in Path().rglob("*.*")} == files
+    assert run("simplify --check docs missing.txt")[:2] == (2, out)
+
+
+@pytest.mark.parametrize("flag", ["--output out", "--json", "--alternatives 1", "--program", "--offsets utf16"])
+def test_check_refuses_flags_of_other_outputs(run: Run, flag: str) -> None:
+    message = f"editnts: --check only lists suggestions, so it cannot go with {flag.split()[0]}\n"
+    assert run(f"simplify --check {flag}", b"commence") == (2, b"", message)
+
+
+def test_a_finding_is_one_line_that_a_terminal_cannot_obey() -> None:
+    edits = [
+        Edit(op="KEEP", text="We", start=0, end=2),
+        Edit(op="DELETE", text=" (\x1b[2J\r\nnow\u202e)", start=2, end=15, change=0),
+    ]
+    assert list(findings("a\n\x07", "".join(edit.text for edit in edits), edits)) == [
+        r'a\n\x07:1:4: Delete "(\x1b[2J now\u202e)"'
+    ]

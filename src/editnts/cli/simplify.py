@@ -3,7 +3,8 @@
 import json
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
@@ -11,6 +12,7 @@ from typing import Annotated, Literal
 import typer
 
 from editnts.cli import flags
+from editnts.cli.findings import FINDINGS_STATUS, findings
 from editnts.cli.paths import STDIN, find_files, format_of, plan_outputs, refuse_overwriting, write_file
 from editnts.cli.terminal import ERROR_STATUS, ProgressBar, print_bytes, print_diff, print_error, print_text
 from editnts.model.errors import FileError, InputError
@@ -59,6 +61,12 @@ def simplify(
             "--output", "-o", metavar="FILE_OR_FOLDER", help="Write here. Never an input.", rich_help_panel=_OUTPUT
         ),
     ] = None,
+    check: Annotated[
+        bool,
+        typer.Option(
+            "--check", help="List suggestions as file:line:column. Exit with 1 if any.", rich_help_panel=_OUTPUT
+        ),
+    ] = False,
     as_json: Annotated[
         bool, typer.Option("--json", help="The whole reply, one line a file.", rich_help_panel=_OUTPUT)
     ] = False,
@@ -79,6 +87,15 @@ def simplify(
     critic: flags.CriticFlag = None,
 ) -> None:
     """Simplify text, Markdown and HTML. A terminal gets a diff, and a pipe gets the plain text."""
+    others = {
+        "--output": output not in (None, "-"),
+        "--json": as_json,
+        "--alternatives": alternatives,
+        "--program": program,
+        "--offsets": offsets != "codepoint",
+    }
+    if check and (given := [flag for flag, value in others.items() if value]):
+        raise InputError(f"--check only lists suggestions, so it cannot go with {' or '.join(given)}")
     if (alternatives or program) and not as_json:
         raise InputError("--alternatives and --program show only in JSON; add --json")
     options = parse_options(
@@ -105,7 +122,7 @@ def simplify(
 
     engine = Engine(model, device, critic=critic)
     bar = ProgressBar(sum(len(document.text) for document in documents))
-    done = 0
+    done = status = 0
     for document in documents:
         file_options = options.model_copy(update={"format": format or format_of(document.path)})
         try:
@@ -116,15 +133,19 @@ def simplify(
             continue
         if targets:
             write_file(targets[document.path], _as_bytes(document, result, as_json))
-        else:
-            _print(document, result, as_json, titled=len(files) > 1)
+        elif not check:
+            with _until_the_reader_leaves(0):
+                _print(document, result, as_json, titled=len(files) > 1)
+        elif lines := list(findings(_name(document.path, "<stdin>"), document.text, result.edits)):
+            status = FINDINGS_STATUS
+            with _until_the_reader_leaves(status):
+                print_text("\n".join(lines))
         done += 1
-    if done < len(files):
-        raise typer.Exit(ERROR_STATUS)
+    raise typer.Exit(ERROR_STATUS if done < len(files) else status)
 
 
-def _name(path: Path) -> str:
-    return "standard input" if path == STDIN else str(path)
+def _name(path: Path, stdin: str = "standard input") -> str:
+    return stdin if path == STDIN else str(path)
 
 
 def _read_documents(files: Sequence[Path]) -> list[_Document]:
@@ -150,14 +171,19 @@ def _as_bytes(document: _Document, result: Result, as_json: bool) -> bytes:
 
 
 def _print(document: _Document, result: Result, as_json: bool, titled: bool) -> None:
+    if as_json or not sys.stdout.isatty():
+        print_bytes(_as_bytes(document, result, as_json))
+        return
+    if titled:
+        print_text(f"==> {_name(document.path)} <==")
+    print_diff(result.edits)
+
+
+@contextmanager
+def _until_the_reader_leaves(status: int) -> Iterator[None]:
     try:
-        if as_json or not sys.stdout.isatty():
-            print_bytes(_as_bytes(document, result, as_json))
-            return
-        if titled:
-            print_text(f"==> {_name(document.path)} <==")
-        print_diff(result.edits)
+        yield
     except BrokenPipeError:
         # `head` has read enough. Python flushes stdout once more as it exits, and that must not fail.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        raise typer.Exit from None
+        raise typer.Exit(status) from None
