@@ -1,12 +1,13 @@
 """The changes that a sentence is open to: those in the table that pass every guard."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from editnts.model.asides import asides
 from editnts.model.change import Change, Kind, kind_of, make_change
 from editnts.model.guards.facts import is_fixed, quoted
 from editnts.model.guards.senses import keeps_sense
-from editnts.model.guards.splits import splits_go_together, splits_soundly
+from editnts.model.guards.splits import has_room_to_split, splits_go_together, splits_soundly
 from editnts.model.guards.wording import go_together, reads_cleanly
 from editnts.model.reading import Reading
 from editnts.model.spelling import Variety, respell
@@ -31,16 +32,22 @@ def candidates(
     variety: Variety = "us",
     *,
     drop_asides: bool = False,
+    wanted: Callable[[Change], bool] = lambda _: True,
 ) -> list[Change]:
-    """In the order of the sentence. `locked` masks the characters that must stay; by default, its quotations."""
+    """In the order of the sentence. `locked` masks the characters that must stay; by default, its quotations.
+
+    `wanted` is asked before the costlier guards are.
+    """
     if locked is None:
         locked = mask(len(reading.text), quoted(reading.text))
     found: dict[tuple[int, int, str], Change] = {}
+    fixed = partial(is_fixed, reading)
     for at, entry, kind in _proposals(reading, table, drop_asides):
-        if any(is_fixed(reading, index) for index in range(at, at + len(entry.old))):
+        span = range(at, at + len(entry.old))
+        if (kind is Kind.SPLIT and not has_room_to_split(reading, span, entry)) or any(map(fixed, span)):
             continue
         change = make_change(reading, at, entry._replace(new=respell(entry.new, variety)), kind)
-        if not any(locked[change.start : change.end]) and _is_sound(reading, change):
+        if not any(locked[change.start : change.end]) and wanted(change) and _is_sound(reading, change):
             found.setdefault((change.start, change.end, change.text), change)
     best = sorted(found.values(), key=lambda change: -change.entry.record.odds)[:MAX_CANDIDATES]
     return sorted(best, key=lambda change: change.swap)

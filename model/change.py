@@ -14,6 +14,7 @@ ARTICLES = ("a", "an")
 
 _LETTERED = frozenset({"annex", "appendix", "exhibit", "hepatitis", "option", "part", "plan", "type", "vitamin"})
 _WORD = regex.compile(r"[\w'’/-]+")
+_LETTERS = regex.compile(r"[\p{L}'’/-]+")
 _VOWEL_SOUND = regex.compile(
     r"(?!e[uw]|onc?e\b|one-|u[bcfklrstv][aeiou]|uni(?!m[aip]|n[cfhjstv]|d[e])|unanim)[aeiou]"
     r"|h(?:our|onest|ono|eir)|8|1[18](?:\d{3})*(?!\d)|[fhlmnrsx](?:-|$)"
@@ -104,7 +105,7 @@ def _is_article(reading: Reading, index: int) -> bool:
 
 def _capitalised(word: str) -> str:
     """A word with a capital or a digit of its own ("iPhone", "p53") has one spelling only."""
-    return word[0].upper() + word[1:] if word.islower() and regex.fullmatch(r"[\p{L}'’/-]+", word) else word
+    return word[0].upper() + word[1:] if word.islower() and _LETTERS.fullmatch(word) else word
 
 
 def _capitals(words: list[str]) -> Words:

@@ -1,20 +1,20 @@
-"""Runs batches of sentences through the encoder, the critic and the search, on any runtime."""
+"""Runs sentences through the encoder, the critic and the search, on any runtime."""
 
 import math
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Any
+from typing import NamedTuple
 
-from editnts.model.change import Change
+from editnts.model.cache import SentenceCache
 from editnts.model.free_plan import FreePlan
 from editnts.model.house_style import HouseStyle
-from editnts.model.inputs import encoder_inputs
+from editnts.model.inputs import Arrays, encoder_inputs
 from editnts.model.job import Job
 from editnts.model.language_model import LanguageModel
-from editnts.model.neighbours import features_of
+from editnts.model.layout import Layout
+from editnts.model.opening import open_sentence
 from editnts.model.options import Options
 from editnts.model.parts import Parts
 from editnts.model.result import Result
@@ -24,27 +24,33 @@ from editnts.model.sentence import Sentence
 from editnts.model.table_plan import TablePlan
 from editnts.model.weighting import bar
 
-BUCKET = 8
-"""A row is padded to a multiple of this. Its own length fixes its padding, so its scores never depend on its batch."""
-MAX_BATCH_PIECES = 1024
 MAX_DEPTH = 200
-_SENTENCES_AT_ONCE = 256
+SENTENCES_AT_ONCE = 256
 
 
-@dataclass
-class Timings:
-    encode_s: float = 0
-    decode_s: float = 0
+class Timings(NamedTuple):
+    """Summed over the threads."""
+
+    encode_s: float
+    """Finding the candidates, and scoring them."""
+    decode_s: float
 
 
 class Editor:
-    def __init__(self, parts: Parts, runtime: Runtime, second_check: LanguageModel | None = None) -> None:
+    def __init__(
+        self,
+        parts: Parts,
+        runtime: Runtime | Layout,
+        second_check: LanguageModel | None = None,
+        cache_sentences: int = 0,
+    ) -> None:
         self.parts = parts
+        self.layout = runtime if isinstance(runtime, Layout) else Layout(runtime)
         self.name = parts.manifest.title
-        self.device = runtime.device
+        self.device = self.layout.runtime.device
         self.beam_size = parts.manifest.search.beam_size
-        self._runtime = runtime
         self._second_check = second_check
+        self._cache = SentenceCache(cache_sentences)
 
     def start(self, text: str, options: Options, max_depth: int = MAX_DEPTH) -> Job:
         return Job(text, options, HouseStyle.of(options), self.parts, max_depth)
@@ -56,7 +62,7 @@ class Editor:
         jobs = [self.start(text, options) for text in texts]
         sentences = chain.from_iterable(_sentences(job) for job in jobs)
         left = sum(map(len, texts))
-        while batch := list(islice(sentences, _SENTENCES_AT_ONCE)):
+        while batch := list(islice(sentences, SENTENCES_AT_ONCE)):
             self.edit(batch)
             if progress:
                 progress(done := min(left, sum(len(sentence.reading.text) + 1 for sentence in batch)))
@@ -65,41 +71,59 @@ class Editor:
             progress(left)
         return [job.result() for job in jobs]
 
-    def edit(self, sentences: Sequence[Sentence]) -> Timings:
-        """Sets each sentence's outcomes. The sentences may come from any jobs."""
-        buckets = defaultdict(list)
+    def edit(self, sentences: Sequence[Sentence], *, every_candidate: bool = False) -> Timings:
+        """Sets each sentence's outcomes. The sentences may come from any jobs.
+
+        `every_candidate` passes by the screen and the cache, so that each candidate is listed and gets a confidence.
+        """
+        spent: list[float] = []
+        searched: list[float] = []
+
+        def work(share: Sequence[Sentence], runtime: Runtime) -> None:
+            began = time.perf_counter()
+            new = [sentence for sentence in share if every_candidate or not self._cache.recall(sentence)]
+            for sentence in new:
+                open_sentence(sentence, self.parts, screened=not every_candidate)
+                sentence.outcomes = None if sentence.row else [[]]
+            searched.extend([self._edit_batch(batch, inputs, runtime) for batch, inputs in self.batches(new)])
+            for sentence in () if every_candidate else new:
+                self._cache.keep(sentence)
+            spent.append(time.perf_counter() - began)
+
+        self.layout.share_out(work, sorted(sentences, key=lambda sentence: -len(sentence.reading.text)))
+        return Timings(sum(spent) - sum(searched), sum(searched))
+
+    def batches(self, sentences: Sequence[Sentence]) -> Iterator[tuple[list[Sentence], Arrays]]:
+        """The opened sentences that need the network, in groups, each with the encoder's inputs."""
+        buckets, step = defaultdict(list), self.layout.bucket
         for sentence in sentences:
             if sentence.row:
-                buckets[math.ceil(len(sentence.row.ids) / BUCKET) * BUCKET].append(sentence)
-            else:
-                sentence.outcomes = [[]]
-        timings = Timings()
+                buckets[math.ceil(len(sentence.row.ids) / step) * step].append(sentence)
         for width, bucket in buckets.items():
-            size = max(1, MAX_BATCH_PIECES // width)
+            size = max(1, self.layout.max_batch_pieces // width)
             for first in range(0, len(bucket), size):
-                self._edit_batch(bucket[first : first + size], width, timings)
-        return timings
+                batch = bucket[first : first + size]
+                yield batch, encoder_inputs([sentence.row for sentence in batch if sentence.row], width)
 
-    def _edit_batch(self, batch: list[Sentence], width: int, timings: Timings) -> None:
-        began = time.perf_counter()
-        memory, critic = self._runtime.encode(encoder_inputs([s.row for s in batch if s.row], width))
-        encoded = time.perf_counter()
-        plans = [self._plan(s, r * width, None if critic is None else critic[r]) for r, s in enumerate(batch)]
-        search(plans, self._runtime, memory, self.parts.vocabulary)
+    def _edit_batch(self, batch: list[Sentence], inputs: Arrays, runtime: Runtime) -> float:
+        """Returns the seconds that the search took."""
+        memory, critic = runtime.encode(inputs)
+        began, width = time.perf_counter(), inputs["words"].shape[1]
+        plans = [self._plan(s, r * width, None if critic is None else critic[r].tolist()) for r, s in enumerate(batch)]
+        search(plans, runtime, memory, self.parts.vocabulary)
         for sentence, plan in zip(batch, plans, strict=True):
             sentence.outcomes = plan.outcomes()
-        timings.encode_s += encoded - began
-        timings.decode_s += time.perf_counter() - encoded
+        return time.perf_counter() - began
 
-    def _plan(self, sentence: Sentence, offset: int, scores: Any) -> Plan:
-        options, settings = sentence.options, self.parts.manifest.search
+    def _plan(self, sentence: Sentence, offset: int, scores: list[float] | None) -> Plan:
+        options, manifest, settings = sentence.options, self.parts.manifest, self.parts.manifest.search
         # The unchanged sentence may take one place in the beam, and it is no alternative.
         beam_size = max(options.beam_size or self.beam_size, options.alternatives and options.alternatives + 2)
         if settings.mode == "free":
             return FreePlan(sentence, self.parts.vocabulary, offset, beam_size)
         margins = {}
-        for index, change in enumerate(sentence.candidates):
-            odds = change.entry.record.odds if scores is None else self._odds(sentence, change, float(scores[index]))
+        for index, (change, neighbours) in enumerate(sentence.candidates.items()):
+            odds = manifest.odds(change.kind, scores[index], neighbours) if scores else change.entry.record.odds
             change.confidence = 1 / (1 + math.exp(-odds))
             if (margin := odds - bar(change, options, settings)) >= 0 and sentence.admits(change):
                 margins[change] = margin
@@ -109,11 +133,7 @@ class Editor:
             }
         return TablePlan(sentence, margins, offset, beam_size, settings)
 
-    def _odds(self, sentence: Sentence, change: Change, score: float) -> float:
-        neighbours = self.parts.neighbours.odds(features_of(sentence.reading, change))
-        return self.parts.manifest.odds(change.kind, score, neighbours)
-
 
 def _sentences(job: Job) -> Iterator[Sentence]:
-    while taken := job.take(_SENTENCES_AT_ONCE):
+    while taken := job.take(SENTENCES_AT_ONCE):
         yield from taken

@@ -5,9 +5,13 @@ from pathlib import Path
 from editnts.model.bundle import DEFAULT_BUNDLE, read_bundle
 from editnts.model.editor import Editor
 from editnts.model.language_model import LanguageModel
-from editnts.model.options import Device
+from editnts.model.layout import Layout
+from editnts.model.options import CACHE_SENTENCES, Device
 from editnts.model.runtime import OnnxRuntime
 from editnts.model.threads import cpu_limit
+
+MAX_LANES = 8
+"""Python is about a quarter of a sentence's work and runs on one core at a time, so more lanes would only wait."""
 
 
 class Engine(Editor):
@@ -17,8 +21,18 @@ class Engine(Editor):
         device: Device = "auto",
         threads: int | None = None,
         critic: str | None = None,
+        cache_sentences: int = CACHE_SENTENCES,
     ) -> None:
         folder = DEFAULT_BUNDLE if model is None else Path(model)
         parts = read_bundle(folder)
-        runtime = OnnxRuntime(folder, parts.manifest.network.hidden_size, device, threads or cpu_limit())
-        super().__init__(parts, runtime, LanguageModel(critic, runtime.device) if critic else None)
+        hidden_size, threads = parts.manifest.network.hidden_size, threads or cpu_limit()
+        runtime = OnnxRuntime(folder, hidden_size, device, threads)
+        if runtime.device == "cuda":
+            layout = Layout(runtime, bucket=32, max_batch_pieces=16_384)
+        elif parts.manifest.search.mode == "free":  # it takes a call for every step, which only a batch can pay for
+            layout = Layout(runtime)
+        else:  # on a CPU one sentence fills the matrix units as well as many do, and needs no padding
+            layout = Layout(runtime, bucket=1)
+            if threads > 1 and not critic:  # a language model has threads of its own
+                layout = layout._replace(lanes=[OnnxRuntime(folder, hidden_size, "cpu", 1)] * min(threads, MAX_LANES))
+        super().__init__(parts, layout, LanguageModel(critic, runtime.device) if critic else None, cache_sentences)

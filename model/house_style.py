@@ -1,5 +1,6 @@
 """A request's `protect` and `glossary` terms."""
 
+import hashlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
@@ -38,6 +39,11 @@ class HouseStyle:
     def of(cls, options: Options) -> "HouseStyle":
         """The texts of a batch share one, and it goes when they do."""
         return _IN_USE.setdefault(id(options), cls(options))
+
+    @cached_property
+    def digest(self) -> bytes:
+        """Of all the request's options."""
+        return hashlib.sha256(repr(self._options).encode()).digest()
 
     @cached_property
     def protect(self) -> Terms:

@@ -1,6 +1,7 @@
 """Sentences and programs as the arrays that the networks read, in training and in serving alike."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -187,7 +188,7 @@ def step_inputs(runs: Sequence[Run], vocabulary: Vocabulary) -> tuple[Arrays, li
         pointers.append([offset + c.pointer for c in cursors])
         edits.append([c.edit for c in cursors])
         written.append([c.wrote for c in cursors if c.wrote is not None])
-        read.append(np.cumsum([c.wrote is not None for c in cursors]).tolist())
+        read.append(list(accumulate(int(c.wrote is not None) for c in cursors)))
     words_in = padded(written)
     counts = np.array([len(row) for row in written], np.int32)
     inputs: Arrays = {

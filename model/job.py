@@ -4,21 +4,17 @@ from collections import deque
 from collections.abc import Iterator
 from itertools import islice
 
-from editnts.model.candidates import candidates, mask
+from editnts.model.candidates import mask
 from editnts.model.documents import blocks
 from editnts.model.guards.facts import quoted
 from editnts.model.house_style import HouseStyle
-from editnts.model.inputs import MAX_PIECES
 from editnts.model.options import Options
 from editnts.model.parts import Parts
 from editnts.model.reading import Reading
 from editnts.model.reply import Reply
 from editnts.model.result import Result
 from editnts.model.sentence import Sentence
-from editnts.model.spelling import Variety, variety_of
-
-MAX_SENTENCE_CHARACTERS = 3000
-MAX_SENTENCE_TOKENS = 300
+from editnts.model.spelling import variety_of
 
 
 class Job:
@@ -55,9 +51,10 @@ class Job:
             protected, locked = mask(len(prose), terms), mask(len(prose), terms + quoted(prose))
             for start, end in [(0, len(prose))] if block.one_sentence else english.sentences(prose):
                 reading = Reading(prose[start:end], english, heading=block.heading)
-                sentence = Sentence(block, start, reading, self._options, protected[start:end])
+                sentence = Sentence(
+                    block, start, reading, self._options, self._style, variety, protected[start:end], locked[start:end]
+                )
                 self._apply_glossary(sentence)
-                self._open(sentence, locked[start:end], variety)
                 yield sentence
 
     def _apply_glossary(self, sentence: Sentence) -> None:
@@ -67,23 +64,3 @@ class Job:
             if fits and change.text != text[change.start : change.end]:
                 forced.append(change)
             sentence.protected[change.start : change.end] = b"\x01" * (change.end - change.start)
-
-    def _open(self, sentence: Sentence, locked: bytearray, variety: Variety) -> None:
-        """Finds what the search may do to the sentence, or why it may do nothing."""
-        reading, parts = sentence.reading, self._parts
-        if len(reading.text) > MAX_SENTENCE_CHARACTERS or len(reading.tokens) > MAX_SENTENCE_TOKENS:
-            sentence.reason = "too_long"
-            return
-        if not parts.english.is_english(reading.tokens):
-            sentence.reason = "not_english"
-            return
-        if parts.manifest.search.mode == "table":
-            found = candidates(reading, parts.table, locked, variety, drop_asides=self._options.level == "strong")
-            sentence.candidates = [change for change in found if not self._style.objects_to(change)]
-            if not sentence.candidates:
-                return
-        row = parts.reader.row(reading, sentence.candidates if parts.manifest.network.critic_size else ())
-        if row.words[-1] < MAX_PIECES:
-            sentence.row = row
-        else:
-            sentence.reason = "too_long"

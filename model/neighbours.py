@@ -18,6 +18,8 @@ SLOTS = 1 << 22
 STEP = 1 / 32
 """The log-odds of one unit of a stored weight."""
 _REACH = 5
+_PLACES = [zlib.crc32(f"{place}\t".encode()) for place in range(16)]
+"""Each feature's hash starts from its place in the list."""
 
 
 class Neighbours:
@@ -45,7 +47,7 @@ def features_of(reading: Reading, change: Change) -> list[int]:
         (last, right),
         (new, target),
     ]
-    return [zlib.crc32("\t".join((str(place), *parts)).encode()) % SLOTS for place, parts in enumerate(found)]
+    return [zlib.crc32("\t".join(parts).encode(), place) % SLOTS for place, parts in zip(_PLACES, found, strict=True)]
 
 
 def _content_word(reading: Reading, start: int, step: int) -> str:

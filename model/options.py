@@ -11,6 +11,7 @@ Level = Literal["light", "standard", "strong"]
 Format = Literal["text", "markdown", "html", "lines"]
 Device = Literal["auto", "cpu", "cuda"]
 
+CACHE_SENTENCES = 4096
 MAX_BEAM_SIZE = 8
 MAX_ALTERNATIVES = 4
 MAX_TERM_LENGTH = 200

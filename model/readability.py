@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import lru_cache
 
 import regex
 
@@ -62,7 +63,12 @@ class Counts:
 
 def syllables(word: str) -> int:
     """At least 1. A number counts as one, since how it is read aloud is not the writer's choice."""
-    word = word[:MAX_WORD_LETTERS].lower().replace("’", "'")
+    return _syllables(word[:MAX_WORD_LETTERS].lower())
+
+
+@lru_cache(maxsize=1024)  # the commonest words, and those of a sentence whose edited form is counted next
+def _syllables(word: str) -> int:
+    word = word.replace("’", "'")
     if not word.isascii():
         # The é of "café" is sounded, so it is the one accent that stays.
         word = unicodedata.normalize("NFKD", word).replace("e\u0301", "é")

@@ -48,6 +48,9 @@ class SearchSettings(Section):
     standard: float = Field(default=0.73, gt=0, lt=1)
     strong: float = Field(default=0.45, gt=0, lt=1)
     floor: float = Field(default=0.1, gt=0, lt=1, description="No weights bring the threshold below this.")
+    screen: float | None = Field(
+        default=None, ge=0, description="The network reads no swap whose neighbours' log-odds fall this far short."
+    )
     network_weight: float = Field(
         default=0.3, gt=0, description="Of a program's log-probability, beside the critic's log-odds."
     )

@@ -17,6 +17,8 @@ from editnts.model.weighting import log_weights
 
 MAX_CHOICES = 8
 """Sets of changes that are tried for one cluster, beside the empty one."""
+LAST_KEEPS = 3
+"""Scored after the last cluster. Later ones are as likely after one choice as after another."""
 
 Choice = tuple[Change, ...]
 
@@ -46,12 +48,13 @@ class TablePlan:
     def offer(self) -> list[Run]:
         if not self._clusters:
             return []
-        words, choices = self._sentence.reading.words, self._choices(self._clusters.pop())
-        end = self._clusters[-1][0].reach.start if self._clusters else len(words)
+        words, cluster = self._sentence.reading.words, self._clusters.pop()
+        choices, last = self._choices(cluster), max(change.swap.end for change in cluster) + LAST_KEEPS
+        end = self._clusters[-1][0].reach.start if self._clusters else min(last, len(words))
         self._offered = []
         for choice in choices:
             steps = program_for(words, [change.swap for change in choice], self._beam[0].cursor.pointer, end)
-            steps += [] if self._clusters else [STOP]
+            steps += [STOP] if not self._clusters and last > len(words) else []
             self._offered += [
                 (hypothesis, choice, Run(hypothesis.row, self._offset, words, hypothesis.cursor, steps))
                 for hypothesis in self._beam

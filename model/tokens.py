@@ -37,12 +37,12 @@ class Token(NamedTuple):
 
 
 def tokenize(text: str) -> list[Token]:
-    return [Token(match[0], match.start(), match.end()) for match in _TOKEN.finditer(text)]
+    return [Token(match[0], *match.span()) for match in _TOKEN.finditer(text)]
 
 
 def fold(word: str) -> str:
     """The form in which the table and the networks know a token."""
-    return word.lower().translate(_STRAIGHT)
+    return word.lower() if word.isascii() else word.lower().translate(_STRAIGHT)
 
 
 def words_of(text: str) -> Words:

@@ -1,6 +1,7 @@
 """What a request's add, keep and delete weights do."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,7 @@ def log_odds(probability: float) -> float:
     return math.log(probability / (1 - probability))
 
 
+@lru_cache(maxsize=64)
 def log_weights(weights: Weights) -> tuple[float, float, float, float]:
     """In the order of `Op`, as ratios to keep. STOP counts as KEEP."""
     logs = [math.log(weight) for weight in (weights.keep, weights.delete, weights.add)]

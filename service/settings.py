@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, PositiveInt, SecretStr, ValidationError, 
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from editnts.model.errors import EditNTSError
-from editnts.model.options import Device
+from editnts.model.options import CACHE_SENTENCES, Device
 
 Seconds = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
@@ -35,6 +35,7 @@ class Settings(BaseSettings, Limits):
     glossary: Path | None = None
     critic: str | None = None
     threads: PositiveInt | None = None
+    cache_sentences: int = Field(CACHE_SENTENCES, ge=0)
     api_keys: Annotated[list[SecretStr], NoDecode] = []
     cors_origins: Annotated[list[str], NoDecode] = []
     drain_delay_s: int = Field(0, ge=0)

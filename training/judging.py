@@ -35,7 +35,7 @@ def proposals(editor: Editor, sentences: Sequence[str], min_confidence: float) -
     ):
         texts = sentences[first : first + _AT_ONCE]
         taken = [(text, sentence) for text in texts for sentence in editor.start(text, options).take(1)]
-        editor.edit([sentence for _, sentence in taken])
+        editor.edit([sentence for _, sentence in taken], every_candidate=True)
         for text, sentence in taken:
             changes = [change for change in sentence.candidates if change.confidence >= min_confidence]
             if changes and sentence.reading.text == text:  # labels point into the line, which code or an entity shifts

@@ -138,7 +138,9 @@ def _found(words: Words) -> Counter[Words]:
     found: Counter[Words] = Counter()
     at = 0
     while at < len(words):
-        size = next((n for n in range(_LONGEST, 0, -1) if words[at : at + n] in _PHRASES), 0)
+        size = _LONGEST if words[at] in _CUES else 0
+        while size and words[at : at + size] not in _PHRASES:
+            size -= 1
         if size or _NEGATIVE_PREFIX.match(words[at]):
             found[words[at : at + (size or 1)]] += 1
         at += size or 1

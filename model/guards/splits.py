@@ -5,6 +5,7 @@ from itertools import pairwise
 from editnts.model.change import Change
 from editnts.model.guards.senses import senses_in
 from editnts.model.reading import Reading
+from editnts.model.table import Entry
 from editnts.model.tokens import fold, is_word
 
 MIN_SENTENCE_WORDS = 13
@@ -30,20 +31,24 @@ _REPORTED = frozenset(
 )
 
 
-def splits_soundly(reading: Reading, change: Change) -> bool:
-    span, words = change.span, reading.words
+def has_room_to_split(reading: Reading, span: range, entry: Entry) -> bool:
+    """The checks that need no mends and no tags."""
+    words = reading.words
     if reading.heading or reading.depths[span.start] or reading.cases[span.start] == "title" or "?" in words:
         return False
-    new = tuple(map(fold, change.entry.new))
-    opening = new[new.index(".") + 1 :]
+    opening = _opening(entry)
     left, right = words[: span.start], words[span.stop :]
     sizes = sum(map(is_word, left)), sum(map(is_word, opening + right))
     if sum(sizes) < MIN_SENTENCE_WORDS or min(sizes) < MIN_PIECE_WORDS or not any(map(is_word, right)):
         return False
     if not opening and not (right[0][0].isalpha() and right[0] not in ("and", "or", "which", "nor", "including")):
         return False
-    if opening[:1] in (("but",), ("so",)) and opening[0] == reading.word(reading.first_word):
-        return False
+    return not (opening[:1] in (("but",), ("so",)) and opening[0] == reading.word(reading.first_word))
+
+
+def splits_soundly(reading: Reading, change: Change) -> bool:
+    """For a split that has room."""
+    span, opening = change.span, _opening(change.entry)
     return (
         _names_someone(reading, span, opening)
         and not _parts_a_condition(reading, span, opening)
@@ -62,6 +67,11 @@ def splits_go_together(reading: Reading, first: Change, second: Change) -> bool:
     if _PRONOUNS.intersection(second.swap.new) and first.swap.new != second.swap.new:
         return False
     return first.swap.new[-1] not in (".", "but", "so") or is_a_sentence(reading, start, end)
+
+
+def _opening(entry: Entry) -> tuple[str, ...]:
+    """The new words that start the second piece."""
+    return tuple(map(fold, entry.new[entry.new.index(".") + 1 :]))
 
 
 def _names_someone(reading: Reading, span: range, opening: tuple[str, ...]) -> bool:

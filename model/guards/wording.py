@@ -12,6 +12,8 @@ FUNCTION_WORDS = frozenset(
     in on at by for with from as up out off about into than is are was were be been being has have had do does did not
     no can may must will would should if when which who what there more most any all each some such""".split()
 )
+_DETERMINERS = (*ARTICLES, "the")
+_ENDINGS = ("ing", "ed", "es", "ly", "s", "e")
 _PAUSES = frozenset(",;:")
 _NAMING = frozenset({"called", "termed", "named", "term", "terms", "word", "phrase", "dubbed"})
 _NAMING_BEFORE_AS = frozenset({"known", "to", "defined", "described"})
@@ -68,12 +70,11 @@ def _clashes(left: str, right: str) -> bool:
         return True
     if left in _PAUSES or left in ("", "(", "."):
         return right in _PAUSES or right in (".", ")") or (left in _PAUSES and not right)
-    determiners = ("a", "an", "the")
-    return left in determiners and (right in determiners or not right or right in _PAUSES or right in (".", ")"))
+    return left in _DETERMINERS and (right in _DETERMINERS or not right or right in _PAUSES or right in (".", ")"))
 
 
 def _stem(word: str) -> str:
-    for ending in ("ing", "ed", "es", "ly", "s", "e"):
+    for ending in _ENDINGS if word.endswith(_ENDINGS) else ():
         if word.endswith(ending) and len(word) - len(ending) >= 2:
             return word.removesuffix(ending)
     return word
@@ -91,8 +92,10 @@ def _echoes(reading: Reading, change: Change) -> bool:
     near = words[max(0, start - _ECHO_REACH) : start] + words[end : end + _ECHO_REACH]
     if fresh & _stems(near) or ("also" in new and "also" in near):
         return True
+    if len(fresh) < 2:
+        return False
     rest = apply(words, [change.swap._replace(new=("",))])
-    return len(fresh) > 1 and any(tuple(rest[i : i + len(new)]) == new for i in range(len(rest)))
+    return any(tuple(rest[i : i + len(new)]) == new for i in range(len(rest)))
 
 
 def _strands_a_complement(reading: Reading, change: Change) -> bool:
@@ -130,7 +133,7 @@ def _is_named(reading: Reading, change: Change) -> bool:
     span = change.span
     if _NAMING.intersection(change.entry.old) or change.entry.old[-1] == "as":
         return False
-    before = span.start - 1 - (reading.word(span.start - 1) in ("a", "an", "the"))
+    before = span.start - 1 - (reading.word(span.start - 1) in _DETERMINERS)
     for at in (
         (before, before - 1)
         if reading.word(before) not in FUNCTION_WORDS and is_word(reading.word(before))

@@ -11,7 +11,7 @@ from onnx import ModelProto, NodeProto, TensorProto, ValueInfoProto, helper, num
 
 from editnts.training.graphs.weights import WeightsFile
 
-FLOAT, INT32, INT64 = TensorProto.FLOAT, TensorProto.INT32, TensorProto.INT64
+FLOAT, HALF, INT32, INT64 = TensorProto.FLOAT, TensorProto.FLOAT16, TensorProto.INT32, TensorProto.INT64
 _CONTRIB = "com.microsoft"
 _CONTRIB_OPS = ("Gelu", "MatMulIntegerToFloat")
 _OPSETS = [helper.make_opsetid("", 17), helper.make_opsetid(_CONTRIB, 1)]
@@ -66,7 +66,7 @@ class Graph:
         return self._floats(self.op("Gather", integers, ids), self.op("Gather", scale, ids))
 
     def linear(self, module: str, x: str, *, heavy: bool = False) -> str:
-        """A heavy layer multiplies in int8, if the graph is an int8 one."""
+        """A heavy layer multiplies in int8 in the CPU's graph, and in fp16 in CUDA's. All else stays fp32."""
         limit = _MATMUL_LIMIT if heavy else _INT8_LIMIT
         integers, scale = self._use(self.file.matrix(f"{module}.weight", limit, transposed=True))
         if heavy and self._int8:
@@ -75,6 +75,9 @@ class Graph:
                 "MatMulIntegerToFloat", rows, integers, self.constant(1), scale, self.constant(128, np.uint8)
             )
             y = self.op("Mul", product, row_scale)
+        elif heavy:
+            halves = (self.op("Cast", value, to=HALF) for value in (x, self._floats(integers, scale)))
+            y = self.op("Cast", self.op("MatMul", *halves), to=FLOAT)
         else:
             y = self.op("MatMul", x, self._floats(integers, scale))
         return self.op("Add", y, self.vector(f"{module}.bias"))

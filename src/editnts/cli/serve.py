@@ -22,6 +22,7 @@ def serve(
     glossary: Annotated[Path | None, _flag("House style, under each request's own.", metavar="CSV")] = None,
     critic: Annotated[str | None, _flag("A second model that judges changes.", metavar="NAME_OR_FOLDER")] = None,
     threads: Annotated[int | None, _flag("Threads for the model. The default is the CPU limit.")] = None,
+    cache_sentences: Annotated[int | None, _flag("Recent sentences whose edits are kept. 0 for none.", "4096")] = None,
     api_keys: Annotated[str | None, _flag("Comma-separated. Prefer the variable: ps shows flags.")] = None,
     cors_origins: Annotated[str | None, _flag("Comma-separated origins that browsers may call from.")] = None,
     drain_delay_s: Annotated[int | None, _flag("Seconds to go on accepting after SIGTERM.", "0")] = None,
@@ -48,4 +49,5 @@ def serve(
     from editnts.service.server import run
 
     house = parse_options({"glossary": read_glossary(settings.glossary) if settings.glossary else {}}).glossary
-    run(Engine(settings.model, settings.device, settings.threads, settings.critic), settings, house)
+    engine = Engine(settings.model, settings.device, settings.threads, settings.critic, settings.cache_sentences)
+    run(engine, settings, house)
