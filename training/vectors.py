@@ -1,6 +1,7 @@
 """Word vectors: reads GloVe's and word2vec's files, and trains vectors where there are none."""
 
 import lzma
+import sys
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -12,7 +13,7 @@ from gensim.models import KeyedVectors, Word2Vec
 from numpy.typing import NDArray
 
 from editnts.model.errors import FileError, InputError
-from editnts.model.files import StrPath, content_suffix, read_lines
+from editnts.model.files import StrPath, content_suffix
 from editnts.model.tokens import fold, words_of
 from editnts.training.cleaning import LeakFilter, unescape
 
@@ -90,10 +91,11 @@ def _read_binary(path: Path, wanted: set[str], size: int) -> list[tuple[str, Vec
             _check_size(path, vector_size, size)
             super().__init__(vector_size, 0, dtype)
 
-        def add_vector(self, key: str, vector: Vector) -> None:
-            self.next_index += 1
+        def add_vector(self, key: str, vector: Vector) -> int:
             if key in wanted or fold(key) in wanted:
                 kept.append((key, vector))
+            self.next_index += 1
+            return 0
 
         def set_vecattr(self, key: str, attr: str, val: int) -> None:
             """Counts are of no use here."""
@@ -110,17 +112,14 @@ def train_vectors(sentences: Sequence[Sequence[str]], size: int, seed: int) -> K
     return _word2vec(sentences, vector_size=size, seed=seed, hs=1, negative=0, window=10, min_count=1)
 
 
-def train_stand_ins(files: Iterable[Path], size: int, held_out: LeakFilter, seed: int = 0) -> KeyedVectors:
-    """Skip-gram vectors to use in place of GloVe or Google News. Each line, or cell between tabs, is a sentence."""
-    cells = dict.fromkeys(cell for file in files for line in read_lines(file) for cell in line.split("\t"))
-    # One string for each word, and not one for each use of it, takes a tenth of the memory.
-    known: dict[str, str] = {}
-    sentences = dict.fromkeys(
-        tuple(known.setdefault(word, word) for word in words_of(unescape(cell)))
-        for cell in cells
-        if not held_out.leaks(cell)
+def train_stand_ins(sentences: Iterable[str], size: int, held_out: LeakFilter) -> KeyedVectors:
+    """Skip-gram vectors to use in place of GloVe or Google News, from each distinct sentence that is not held out."""
+    distinct = dict.fromkeys(
+        tuple(map(sys.intern, words_of(unescape(sentence))))  # one string for a word, and not one for each use
+        for sentence in dict.fromkeys(sentences)
+        if not held_out.leaks(sentence)
     )
-    return _word2vec(list(sentences), vector_size=size, seed=seed, sg=1, min_count=MIN_USES_FOR_STAND_IN)
+    return _word2vec(list(distinct), vector_size=size, seed=0, sg=1, min_count=MIN_USES_FOR_STAND_IN)
 
 
 def write_vectors(vectors: KeyedVectors, path: Path) -> None:

@@ -8,6 +8,7 @@ import typer
 from editnts.cli.paths import refuse_overwriting
 from editnts.cli.terminal import print_text
 from editnts.model.errors import FileError
+from editnts.model.files import read_lines
 
 
 def vectors(
@@ -28,6 +29,7 @@ def vectors(
     from editnts.training.cleaning import LeakFilter
     from editnts.training.vectors import train_stand_ins, write_vectors
 
-    trained = train_stand_ins(files, size, LeakFilter(held_out or []))
+    sentences = [cell for file in files for line in read_lines(file) for cell in line.split("\t")]
+    trained = train_stand_ins(sentences, size, LeakFilter(held_out or []))
     write_vectors(trained, output)
     print_text(f"{output}: {len(trained):,} words, {size} dimensions")
