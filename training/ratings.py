@@ -9,16 +9,20 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple
-
-from pydantic import BaseModel, ValidationError
+from typing import NamedTuple
 
 from editnts.model.errors import FileError, InputError
-from editnts.model.files import read_lines, read_text
-from editnts.training.metrics import essence
+from editnts.model.files import read_lines
+from editnts.training.ratings_key import (
+    ANSWER_FILE,
+    INSTRUCTIONS_FILE,
+    KEY_FILE,
+    Key,
+    check_round,
+    read_key,
+    shuffled_blocks,
+)
 
-KEY_FILE = "key.json"
-INSTRUCTIONS_FILE = "instructions.md"
 Z = 1.959964  # 95% of a normal distribution lies within this many standard deviations
 
 INSTRUCTIONS = """\
@@ -36,22 +40,7 @@ answers-01.txt, and so on. Write one line `id G M S` for each output, with 1 for
 Be strict and consistent. Do not open key.json.
 """
 
-_ANSWER_FILE = re.compile(r".*answer.*\.(txt|csv|tsv)", re.IGNORECASE)
 _SEPARATORS = re.compile(r'[\s,;:|"]+')
-
-
-class _Output(BaseModel):
-    source: str
-    text: str
-    sheet: str
-    systems: list[str]
-
-
-class _Key(BaseModel):
-    format: Literal[1] = 1
-    sentences: int
-    systems: list[str]
-    outputs: dict[str, _Output]
 
 
 class Verdict(NamedTuple):
@@ -64,7 +53,7 @@ class Verdict(NamedTuple):
 class Share:
     """A count, with its percentage of all the sentences and that figure's 95% Wilson interval."""
 
-    count: int
+    count: float
     percent: float
     low: float
     high: float
@@ -89,7 +78,7 @@ class Report:
     harms: list[Harm]
 
 
-def share(count: int, total: int) -> Share:
+def share(count: float, total: int) -> Share:
     centre = (count + Z**2 / 2) / (total + Z**2)
     radius = Z * math.sqrt(count * (total - count) / total + Z**2 / 4) / (total + Z**2)
     return Share(count, 100 * count / total, 100 * max(0.0, centre - radius), 100 * min(1.0, centre + radius))
@@ -103,22 +92,16 @@ def write_sheets(
     blocks_per_sheet: int = 100,
 ) -> list[Path]:
     """Writes the sheets, the rater's instructions and the key. Returns the sheets."""
-    _check(sources, systems, folder, blocks_per_sheet)
-    chance = random.Random(seed)
-    blocks = _blocks(sources, systems)
-    chance.shuffle(blocks)
-    total = sum(map(len, blocks))
-    # Ids are sparse, so a mistyped one is refused, and they start with a letter, so a spreadsheet leaves them alone.
-    space = max(100_000, 100 * total)
-    ids = (f"r{number}" for number in chance.sample(range(space, 2 * space), total))
-    key = _Key(sentences=len(sources), systems=list(systems), outputs={})
+    if blocks_per_sheet < 1:
+        raise InputError("must be at least 1", "blocks_per_sheet")
+    check_round(sources, systems, folder)
+    key = Key(sentences=len(sources), systems=list(systems))
     sheets: dict[str, list[str]] = {}
-    for place, block in enumerate(blocks):
+    for place, block in enumerate(shuffled_blocks(sources, systems, random.Random(seed), with_unchanged=False)):
         name = f"sheet-{place // blocks_per_sheet + 1:02}.txt"
-        lines = [f"SOURCE {block[0].source}"]
-        chance.shuffle(block)
-        for output in block:
-            output.sheet, output_id = name, next(ids)
+        lines = [f"SOURCE {next(iter(block.values())).source}"]
+        for output_id, output in block.items():
+            output.sheet = name
             key.outputs[output_id] = output
             lines.append(f"{output_id} {output.text}")
         sheets.setdefault(name, []).append("\n".join(lines))
@@ -129,37 +112,9 @@ def write_sheets(
     return [folder / name for name in sheets]
 
 
-def _check(sources: Sequence[str], systems: Mapping[str, Sequence[str]], folder: Path, blocks_per_sheet: int) -> None:
-    if not sources or not systems:
-        raise InputError("there must be at least one source sentence and one system")
-    if blocks_per_sheet < 1:
-        raise InputError("must be at least 1", "blocks_per_sheet")
-    for name, outputs in systems.items():
-        if len(outputs) != len(sources):
-            raise InputError(f"{name} has {len(outputs)} outputs for {len(sources)} sources", "systems")
-    # A new key would give old answers to other outputs.
-    if folder.is_dir() and any(file.name == KEY_FILE or _ANSWER_FILE.fullmatch(file.name) for file in folder.iterdir()):
-        raise FileError(f"{folder}: already holds ratings; choose a new folder")
-
-
-def _blocks(sources: Sequence[str], systems: Mapping[str, Sequence[str]]) -> list[list[_Output]]:
-    """For each source that some system changed, its distinct changed outputs."""
-    blocks = []
-    for place, source in enumerate(sources):
-        outputs: dict[str, _Output] = {}
-        for name, lines in systems.items():
-            if (wording := essence(lines[place])) != essence(source):
-                text = " ".join(lines[place].split())
-                new = _Output(source=" ".join(source.split()), text=text, sheet="", systems=[])
-                outputs.setdefault(wording, new).systems.append(name)
-        if outputs:
-            blocks.append(list(outputs.values()))
-    return blocks
-
-
 def read_ratings(folder: Path) -> dict[str, Report]:
     """Each system's report, from the key and every .txt, .csv or .tsv file with "answer" in its name."""
-    key = _read_key(folder / KEY_FILE)
+    key = read_key(folder)
     verdicts = _read_answers(folder, key)
     if missing := [f"{name} ({output.sheet})" for name, output in key.outputs.items() if name not in verdicts]:
         raise FileError(
@@ -170,19 +125,9 @@ def read_ratings(folder: Path) -> dict[str, Report]:
     return {system: _report(system, key, verdicts) for system in key.systems}
 
 
-def _read_key(path: Path) -> _Key:
-    try:
-        key = _Key.model_validate_json(read_text(path))
-    except ValidationError:
-        key = None
-    if key is None or key.sentences < 1 or any(len(_ids(system, key)) > key.sentences for system in key.systems):
-        raise FileError(f"{path}: not a key that this version of `editnts rate sheets` wrote")
-    return key
-
-
-def _read_answers(folder: Path, key: _Key) -> dict[str, Verdict]:
+def _read_answers(folder: Path, key: Key) -> dict[str, Verdict]:
     answers: dict[str, tuple[Verdict, str]] = {}
-    for file in sorted(file for file in folder.iterdir() if _ANSWER_FILE.fullmatch(file.name) and file.name[0] != "."):
+    for file in sorted(file for file in folder.iterdir() if ANSWER_FILE.fullmatch(file.name) and file.name[0] != "."):
         for number, line in enumerate(read_lines(file), 1):
             fields = _SEPARATORS.sub(" ", line.lower()).split()
             if not fields or fields == ["id", "g", "m", "s"] or fields[0].startswith(("#", "```", "sep=")):
@@ -199,12 +144,8 @@ def _read_answers(folder: Path, key: _Key) -> dict[str, Verdict]:
     return {name: verdict for name, (verdict, _) in answers.items()}
 
 
-def _ids(system: str, key: _Key) -> list[str]:
-    return [name for name, output in key.outputs.items() if system in output.systems]
-
-
-def _report(system: str, key: _Key, verdicts: Mapping[str, Verdict]) -> Report:
-    rated = {name: verdicts[name] for name in _ids(system, key)}
+def _report(system: str, key: Key, verdicts: Mapping[str, Verdict]) -> Report:
+    rated = {name: verdicts[name] for name in key.ids(system)}
     harms = [
         Harm(name, key.outputs[name].source, key.outputs[name].text, grammatical, meaning_kept)
         for name, (grammatical, meaning_kept, _) in rated.items()
