@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from editnts.model.change import Change, Kind
 from editnts.model.program import trim
+from editnts.model.reading import Reading
 from editnts.model.sentence import Sentence
 from editnts.model.tokens import is_word
 
@@ -28,23 +29,25 @@ def hard_words(sentence: Sentence, changes: Sequence[Change]) -> Iterator[tuple[
         plain = _PLAIN_TOKEN.fullmatch(word)
         if not plain or any(c.swap.start <= index < c.swap.end and word not in c.swap.new for c in changes):
             continue
+        # A compound with a part that is no known word may be the name of a program.
+        if "-" in word and not all(part in familiar or _is_common(reading, part) for part in plain[1].split("-")):
+            continue
         for part in _PART.finditer(plain[1]):
             low, high = start + part.start(), start + part.end()
             if len(part[0]) < MIN_HARD_LETTERS or part[0] in familiar or any(sentence.protected[low:high]):
                 continue
-            # Capitals may mark a name, and hyphens the name of a program.
-            sure = text.islower() and "-" not in word
-            if _VOWEL.search(part[0]) and (sure or _is_common(sentence, index, part[0])):
+            no_name = text.islower() or (_is_common(reading, part[0]) and _place_explains_capitals(reading, index))
+            if no_name and _VOWEL.search(part[0]):
                 yield low, high
 
 
-def _is_common(sentence: Sentence, index: int, word: str) -> bool:
-    """Whether the word is one of the language's own, and its place explains any capitals that it has."""
-    reading = sentence.reading
-    if word not in reading.english.not_names and not _NO_NAME_ENDS_SO.search(word):
-        return False
+def _is_common(reading: Reading, word: str) -> bool:
+    return word in reading.english.not_names or bool(_NO_NAME_ENDS_SO.search(word))
+
+
+def _place_explains_capitals(reading: Reading, index: int) -> bool:
     text, case = reading.tokens[index].text, reading.cases[index]
-    if text.islower() or case == "upper" or (case == "title" and reading.heading and text.istitle()):
+    if case == "upper" or (case == "title" and reading.heading and text.istitle()):
         return True
     named = any(token.text.istitle() for token in reading.tokens[index + 1 : index + 2])
     return reading.opens(index) and text[1:].islower() and not named

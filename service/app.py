@@ -4,6 +4,7 @@ import asyncio
 import secrets
 from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
 from contextlib import asynccontextmanager
+from functools import partial
 from importlib.metadata import version
 from typing import Any, NoReturn
 
@@ -91,17 +92,19 @@ def _add_languagetool(app: FastAPI, pipeline: Pipeline, reader: BodyReader, sett
     @app.post("/v2/check", response_model=CheckReply, responses=failures)
     async def check(request: Request) -> Response:
         """The changes as matches, for clients of LanguageTool's HTTP API."""
-        form = read_form(request.scope["query_string"], await reader.read(request))
+        body = await reader.read(request)
+        form = await reader.decode(len(body), partial(read_form, request.scope["query_string"], body))
         _check_key(request, settings, form.api_key)
-        text, code, options = read_text(form), form.language_code(), form.options()
+        text = await reader.decode(len(body), partial(read_text, form))
+        code, options = form.language_code(), form.options()
         actions = [action for action, rule in RULES.items() if form.enables(rule.id, rule.category.id)]
         if not actions:
             return Response(write_check(text, None, code, actions), media_type="application/json")
-        field = "text" if form.data is None else "data"
+        field = "data" if form.data else "text"
         with pipeline.place([text.prose], options, field):
             (result,) = await _while_connected(request, pipeline.simplify([text.prose], options, [field]))
-            body = await asyncio.to_thread(write_check, text, result, code, actions)
-            return Response(body, media_type="application/json")
+            matches = await asyncio.to_thread(write_check, text, result, code, actions)
+            return Response(matches, media_type="application/json")
 
     @app.get("/v2/languages")
     async def languages() -> list[ListedLanguage]:

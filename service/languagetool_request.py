@@ -21,8 +21,8 @@ _OPTIONS = {"picky": Options(level="strong"), "default": Options()}
 class CheckForm(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel)
 
-    text: str | None = Field(default=None, description="Plain text. Send this or data.")
-    data: str | None = Field(default=None, description='JSON: {"annotation": [{"text": "A"}, {"markup": "<b>"}]}.')
+    text: str = Field(default="", description="Send this or data.", examples=["Discontinue the medication."])
+    data: str = Field(default="", description='JSON: {"annotation": [{"text": "A"}, {"markup": "<b>"}]}.')
     language: str = Field(default="auto", description="auto, en, or a variant such as en-GB.")
     preferred_variants: str = Field(default="", description=_LIST)
     level: str = Field(default="default", description="picky is the level strong.")
@@ -119,9 +119,9 @@ class MarkedText:
 
 
 def read_text(form: CheckForm) -> MarkedText:
-    if (form.text is None) == (form.data is None):
+    if (form.text and form.data) or not (form.data or "text" in form.model_fields_set):
         raise Refusal("bad_request", "Send either text or data, in a URL-encoded form.")
-    if form.data is None:
+    if not form.data:
         return MarkedText([_Part(text=form.text)])
     try:
         data = _Data.model_validate_json(form.data)

@@ -48,8 +48,7 @@ def complete_openapi(app: FastAPI, settings: Settings) -> None:
         # pydantic describes keys with a pattern as patternProperties, which alone would allow every other key.
         properties["glossary"]["additionalProperties"] = False
     schemas[BatchRequest.__name__]["properties"]["texts"]["maxItems"] = settings.max_texts
-    form = {"schema": CheckForm.model_json_schema(), "example": {"text": "Discontinue the medication."}}
-    content = {"application/x-www-form-urlencoded": form}
+    content = {"application/x-www-form-urlencoded": {"schema": CheckForm.model_json_schema()}}
     document["paths"]["/v2/check"]["post"]["requestBody"] = {"required": True, "content": content}
     if settings.api_keys:
         document["components"]["securitySchemes"] = {

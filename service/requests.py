@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 from pydantic import ConfigDict, Field, ValidationError
@@ -31,6 +32,7 @@ class BatchRequest(Options):
 
 
 RequestT = TypeVar("RequestT", bound=Options)
+DecodedT = TypeVar("DecodedT")
 
 
 def options_of(request: Options) -> Options:
@@ -65,6 +67,16 @@ class BodyReader:
         finally:
             self._buffered_bytes -= len(body)
         return bytes(body)
+
+    async def decode(self, size: int, work: Callable[[], DecodedT]) -> DecodedT:
+        """Takes slow work on a long body off the event loop. The body counts as an upload until it is done."""
+        if size <= SHORT_BYTES:
+            return work()
+        self._buffered_bytes += size
+        try:
+            return await asyncio.to_thread(work)
+        finally:
+            self._buffered_bytes -= size
 
     def _check_size(self, size: int) -> None:
         if size > self._limits.max_body_bytes:

@@ -75,7 +75,7 @@ def test_a_match_has_its_context_and_sentence(client):
 
 
 def test_a_huge_sentence_is_not_repeated_in_every_match(client):
-    found = matches(client, text="oedema and " * 400)
+    found = matches(client, text="oedema and " * 400)  # long enough to be read off the event loop
     assert (len(found), max(len(match["sentence"]) for match in found)) == (400, 606)
 
 

@@ -86,6 +86,8 @@ def _read_ratings(paths: Sequence[Path]) -> tuple[dict[str, float], set[str]]:
             for word in spellings.split("/"):
                 easiest[word.lower()] = min(rating, easiest.get(word.lower(), rating))
                 common.add(word)
+        if not any(easiest):
+            raise FileError(f"{path}: rates no words")
         for word, rating in easiest.items():
             ratings[word].append(rating)
     return {word: fmean(found) for word, found in ratings.items()}, common
