@@ -48,6 +48,18 @@ def test_shares_are_of_all_sentences(tmp_path: Path, separator: str) -> None:
     }
 
 
+def test_a_spreadsheets_header_picks_the_columns(tmp_path: Path) -> None:
+    lines = answers(tmp_path)
+    (tmp_path / "answers.csv").write_text("\n".join(lines))
+    expected = read_ratings(tmp_path)
+    rows = [f"{s};a note;{m},0;{g}.0;{name}" for name, g, m, s in map(str.split, lines)]
+    (tmp_path / "answers.csv").write_text("\n".join(["Round 1;;;;", rows[0], "S;Note;M;G;ID", *rows[1:]]))
+    assert read_ratings(tmp_path) == expected
+    (tmp_path / "answers.csv").write_text(f"id,G,M,S,minutes\n{lines[0].split()[0]},1,,1,0")
+    with pytest.raises(FileError, match="line 2: expected `id G M S`"):
+        read_ratings(tmp_path)
+
+
 @pytest.mark.parametrize(
     ("last", "message"),
     [

@@ -6,15 +6,18 @@ A folder holds `sheet-NN.txt` for the rater, `key.json`, which the rater must no
 import math
 import random
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from editnts.model.columns import Row
 from editnts.model.errors import FileError, InputError
 from editnts.model.files import read_lines
+from editnts.training.ratings_csv import find_table
 from editnts.training.ratings_key import (
     ANSWER_FILE,
+    ID,
     INSTRUCTIONS_FILE,
     KEY_FILE,
     Key,
@@ -40,6 +43,8 @@ answers-01.txt, and so on. Write one line `id G M S` for each output, with 1 for
 Be strict and consistent. Do not open key.json.
 """
 
+_HEADER = ["id", "g", "m", "s"]
+_MARK = re.compile(r"[01](?:[.,]0+)?")
 _SEPARATORS = re.compile(r'[\s,;:|"]+')
 
 
@@ -128,20 +133,33 @@ def read_ratings(folder: Path) -> dict[str, Report]:
 def _read_answers(folder: Path, key: Key) -> dict[str, Verdict]:
     answers: dict[str, tuple[Verdict, str]] = {}
     for file in sorted(file for file in folder.iterdir() if ANSWER_FILE.fullmatch(file.name) and file.name[0] != "."):
-        for number, line in enumerate(read_lines(file), 1):
-            fields = _SEPARATORS.sub(" ", line.lower()).split()
-            if not fields or fields == ["id", "g", "m", "s"] or fields[0].startswith(("#", "```", "sep=")):
-                continue
-            where, (name, *marks) = f"{file}, line {number}", fields
-            if len(marks) != 3 or not set(marks) <= {"0", "1"}:
+        for number, (name, *marks) in _answer_lines(file):
+            where = f"{file}, line {number}"
+            if len(marks) != 3 or not all(map(_MARK.fullmatch, marks)):
                 raise FileError(f"{where}: expected `id G M S`, each mark 1 or 0; start any other line with #")
             if name not in key.outputs:
                 raise FileError(f"{where}: no sheet has the id {name}")
-            verdict = Verdict(*(mark == "1" for mark in marks))
+            verdict = Verdict(*(mark[0] == "1" for mark in marks))
             earlier, earlier_place = answers.setdefault(name, (verdict, where))
             if earlier != verdict:
                 raise FileError(f"{where}: {name} has other marks in {earlier_place}")
     return {name: verdict for name, (verdict, _) in answers.items()}
+
+
+def _answer_lines(file: Path) -> Iterator[tuple[int, list[str]]]:
+    """Each line's fields. A spreadsheet's header picks them by name, and titles may stand above it."""
+    lines = [line.lower() for line in read_lines(file)]
+    lines = ["" if line.lstrip(' \t,;|"').startswith(("#", "```", "sep=")) else line for line in lines]
+    rows = [Row(number, [line]) for number, line in enumerate(lines, 1)]
+    rows, header = find_table(lines, file, lambda row: set(_HEADER) <= set(row.cells)) or (rows, Row(0, _HEADER))
+    for number, cells in rows:
+        if len(cells) == 1:
+            fields = _SEPARATORS.sub(" ", cells[0]).split()
+        else:
+            fields = [cells[place] if place < len(cells) else "" for place in map(header.cells.index, _HEADER)]
+        is_title = number < header.line and not any(map(ID.search, cells))
+        if any(fields) and fields != _HEADER and not is_title:
+            yield number, fields
 
 
 def _report(system: str, key: Key, verdicts: Mapping[str, Verdict]) -> Report:

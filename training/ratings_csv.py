@@ -6,7 +6,7 @@ A folder holds `key.json`, `for-raters/` with all that a rater may see, and the 
 import csv
 import random
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from editnts.model.columns import DELIMITERS, Row, _plain_name, _split
@@ -171,14 +171,25 @@ def _read_rows(path: Path) -> tuple[list[Row], Row]:
     # Ids and marks are ASCII, so a copy that was saved in a Windows code page loses nothing that counts.
     text = decode(read_bytes(path).decode(errors="replace").encode(), path)
     lines = re.split(r"\r\n?|\n", text.removeprefix(BOM))
-    for delimiter in DELIMITERS + "|":
-        for row in _split(lines, path, delimiter, strict=False):
-            if "id" in (names := _names(row).values()) and any(name in MEASURES for name in names):
-                return _split(lines, path, delimiter), row
+    if table := find_table(lines, path, _is_header):
+        return table
     raise FileError(
         f"{path}: no row names the column id and one of {', '.join(MEASURES)}; "
         "put the sheet's header back, or move the file out of the folder"
     )
+
+
+def find_table(lines: Sequence[str], path: Path, is_header: Callable[[Row], bool]) -> tuple[list[Row], Row] | None:
+    """The rows and their header, under the first delimiter that reveals one."""
+    for delimiter in DELIMITERS + "|":
+        if header := next(filter(is_header, _split(lines, path, delimiter, strict=False)), None):
+            return _split(lines, path, delimiter), header
+    return None
+
+
+def _is_header(row: Row) -> bool:
+    names = set(_names(row).values())
+    return "id" in names and not names.isdisjoint(MEASURES)
 
 
 def _names(row: Row) -> dict[int, str]:

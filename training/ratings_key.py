@@ -15,7 +15,7 @@ from editnts.training.metrics import essence
 KEY_FILE = "key.json"
 INSTRUCTIONS_FILE = "instructions.md"
 ANSWER_FILE = re.compile(r".*answer.*\.(txt|csv|tsv)", re.IGNORECASE)
-ID = re.compile(r"r\d+")
+ID = re.compile(r"\br\d{6,}")
 
 Scale = Literal[5, 10]
 
