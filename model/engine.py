@@ -10,8 +10,8 @@ from editnts.model.options import CACHE_SENTENCES, Device
 from editnts.model.runtime import OnnxRuntime
 from editnts.model.threads import cpu_limit
 
-MAX_LANES = 8
-"""Python is about a quarter of a sentence's work and runs on one core at a time, so more lanes would only wait."""
+MAX_THREADS = 8
+"""Python is about a quarter of a sentence's work and runs on one core at a time, so more would only wait."""
 
 
 class Engine(Editor):
@@ -25,14 +25,13 @@ class Engine(Editor):
     ) -> None:
         folder = DEFAULT_BUNDLE if model is None else Path(model)
         parts = read_bundle(folder)
-        hidden_size, threads = parts.manifest.network.hidden_size, threads or cpu_limit()
-        runtime = OnnxRuntime(folder, hidden_size, device, threads)
+        threads = threads or min(cpu_limit(), MAX_THREADS)
+        runtime = OnnxRuntime(folder, parts.manifest.network.hidden_size, device, threads)
         if runtime.device == "cuda":
             layout = Layout(runtime, bucket=32, max_batch_pieces=16_384)
         elif parts.manifest.search.mode == "free":  # it takes a call for every step, which only a batch can pay for
             layout = Layout(runtime)
         else:  # on a CPU one sentence fills the matrix units as well as many do, and needs no padding
-            layout = Layout(runtime, bucket=1)
-            if threads > 1 and not critic:  # a language model has threads of its own
-                layout = layout._replace(lanes=[OnnxRuntime(folder, hidden_size, "cpu", 1)] * min(threads, MAX_LANES))
+            alone = threads == 1 or critic  # a language model has threads of its own
+            layout = Layout(runtime, bucket=1, lanes=() if alone else [runtime.on_one_thread()] * threads)
         super().__init__(parts, layout, LanguageModel(critic, runtime.device) if critic else None, cache_sentences)

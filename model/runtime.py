@@ -1,6 +1,7 @@
 """The step interface that the search runs on, and ONNX Runtime behind it."""
 
 import os
+from copy import copy
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -52,16 +53,22 @@ class OnnxRuntime:
         import onnxruntime
 
         self._ort = onnxruntime
-        self._threads = threads
         step = None if device == "cpu" else self._cuda_session(folder / STEP_GRAPH)
         if device == "cuda" and step is None:
             raise DeviceError("cuda needs an NVIDIA GPU, a driver for CUDA 13 and the `gpu` extra; use cpu or auto")
         self.device = "cuda" if step else "cpu"
-        self._step = step or self._session(folder / STEP_GRAPH, "cpu")
-        self._encoder = self._session(folder / (encoder or ENCODER_GRAPHS[self.device]), self.device)
+        self._step = step or self._session(folder / STEP_GRAPH, "cpu", 1)
+        self._encoder_path = folder / (encoder or ENCODER_GRAPHS[self.device])
+        self._encoder = self._session(self._encoder_path, self.device, threads)
         self._first_state = onnxruntime.OrtValue.ortvalue_from_numpy(
             np.zeros((1, 4, hidden_size), np.float32), self.device
         )
+
+    def on_one_thread(self) -> "OnnxRuntime":
+        """A twin for callers that bring their own threads. It shares the step graph, which never has more than one."""
+        twin = copy(self)
+        twin._encoder = self._session(self._encoder_path, self.device, 1)
+        return twin
 
     def encode(self, inputs: Arrays) -> tuple[Any, NDArray[np.float32] | None]:
         memory, *critic = self._run(self._encoder, inputs, {})
@@ -85,9 +92,9 @@ class OnnxRuntime:
         session.run_with_iobinding(binding)
         return list(binding.get_outputs())
 
-    def _session(self, path: Path, device: str) -> Any:
+    def _session(self, path: Path, device: str, threads: int) -> Any:
         options = self._ort.SessionOptions()
-        options.intra_op_num_threads = self._threads
+        options.intra_op_num_threads = threads
         options.log_severity_level = _FATAL
         options.enable_mem_pattern = False  # it would keep a plan for every shape that it has seen
         options.add_session_config_entry("session.force_spinning_stop", "1")
@@ -101,7 +108,7 @@ class OnnxRuntime:
         if _installed("nvidia-cudnn-cu13"):
             self._ort.preload_dlls()
         try:
-            session = self._session(path, "cuda")
+            session = self._session(path, "cuda", 1)
         except Exception:  # the libraries are there but the GPU is not; the bindings raise no narrower type
             return None
         return session if _PROVIDERS["cuda"] in session.get_providers() else None

@@ -1,9 +1,8 @@
 """New words follow the input's UK or US spelling."""
 
+import re
 from functools import cache
 from typing import Literal
-
-import regex
 
 from editnts.model.tokens import Words
 
@@ -33,13 +32,9 @@ _RULES = [
     ("s", "c", "k", "eptical"),
     ("j", "ewellery", "ewelry", ""),
 ]
-_UK, _US = (
-    [regex.compile(rf"\b({before}){rule[side]}({after})\b") for before, *rule, after in _RULES] for side in (0, 1)
-)
-_UK_SIGNS = regex.compile(
-    "|".join([*(rule.pattern for rule in _UK), r"£|\b(?:whilst|programme|licence|cheque|nhs|hmrc)"])
-)
-_US_SIGNS = regex.compile("|".join(rule.pattern for rule in _US))
+_UK, _US = ([rf"({before}){rule[side]}({after})\b" for before, *rule, after in _RULES] for side in (0, 1))
+_UK_SIGNS = re.compile(rf"£|\b(?:{'|'.join(_UK)}|whilst|programme|licence|cheque|nhs|hmrc)")
+_US_SIGNS = re.compile(rf"\b(?:{'|'.join(_US)})")
 _SAMPLE_CHARACTERS = 20_000
 
 
@@ -57,5 +52,5 @@ def respell(words: Words, variety: Variety) -> Words:
     if not signs.search(text):
         return words
     for rule, spellings in zip(rules, _RULES, strict=True):
-        text = rule.sub(rf"\g<1>{spellings[side]}\g<2>", text)
+        text = re.sub(rf"\b{rule}", rf"\g<1>{spellings[side]}\g<2>", text)
     return tuple(text.split())

@@ -1,8 +1,10 @@
 """The table of known changes. The shipped model searches only among these."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from enum import IntEnum
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from editnts.model.tokens import Words, fold
@@ -58,23 +60,41 @@ class Entry(NamedTuple):
         return self.old, tuple(map(fold, self.new))
 
 
+class _Group:
+    """The entries that start with one word. They are read when first met: reading all would slow every start."""
+
+    def __init__(self, read: Callable[[], Iterable[Entry]]) -> None:
+        self._read = read
+
+    @cached_property
+    def by_old(self) -> dict[Words, list[Entry]]:
+        found: dict[Words, list[Entry]] = {}
+        for entry in self._read():
+            found.setdefault(entry.old, []).append(entry)
+        return found
+
+    @cached_property
+    def longest(self) -> int:
+        return max(map(len, self.by_old))
+
+
 class Table:
     def __init__(self, entries: Iterable[Entry]) -> None:
-        self._by_old: dict[Words, list[Entry]] = {}
-        self._longest: dict[str, int] = {}
+        groups = defaultdict(list)
         for entry in entries:
-            self._by_old.setdefault(entry.old, []).append(entry)
-            self._longest[entry.old[0]] = max(self._longest.get(entry.old[0], 0), len(entry.old))
+            groups[entry.old[0]].append(entry)
+        self._groups = {word: _Group(group.copy) for word, group in groups.items()}
 
     def __iter__(self) -> Iterator[Entry]:
-        return (entry for entries in self._by_old.values() for entry in entries)
+        return (entry for group in self._groups.values() for entries in group.by_old.values() for entry in entries)
 
     def matches(self, words: Words) -> Iterator[tuple[int, Entry]]:
         """Each entry whose old words stand in the sentence, and where they start."""
         for start, word in enumerate(words):
-            for end in range(start + 1, min(start + self._longest.get(word, 0), len(words)) + 1):
-                for entry in self._by_old.get(words[start:end], ()):
-                    yield start, entry
+            if group := self._groups.get(word):
+                for end in range(start + 1, min(start + group.longest, len(words)) + 1):
+                    for entry in group.by_old.get(words[start:end], ()):
+                        yield start, entry
 
     def dumps(self) -> str:
         rows = sorted((" ".join(old), " ".join(new), *(str(int(n)) for n in record)) for old, new, record in self)
@@ -82,8 +102,14 @@ class Table:
 
     @classmethod
     def loads(cls, text: str) -> "Table":
-        rows = (line.split("\t") for line in text.split("\n")[1:-1])
-        return cls(
-            Entry(tuple(old.split()), tuple(new.split()), Record._make([*map(int, counts), Grade(int(grade))]))
-            for old, new, *counts, grade in rows
-        )
+        groups = defaultdict(list)
+        for line in text.split("\n")[1:-1]:
+            groups[line.split(maxsplit=1)[0]].append(line)
+        table = cls(())
+        table._groups = {word: _Group(partial(map, _entry, lines)) for word, lines in groups.items()}
+        return table
+
+
+def _entry(line: str) -> Entry:
+    old, new, *counts, grade = line.split("\t")
+    return Entry(tuple(old.split()), tuple(new.split()), Record._make([*map(int, counts), Grade(int(grade))]))

@@ -108,5 +108,6 @@ def service(command: Sequence[str] = (), env: Mapping[str, str] = os.environ, **
     """Other EDITNTS_* variables pass through, so EDITNTS_MODEL picks the bundle to check."""
     port = free_port()
     env = {**env, "EDITNTS_HOST": HOST, "EDITNTS_PORT": str(port), "EDITNTS_API_KEYS": ""}
+    env["EDITNTS_CACHE_SENTENCES"] = "0"  # the checks repeat their sentences, which must still be work
     with started(command or SERVE, port, "/ready", env=env, **options) as running:
         yield running

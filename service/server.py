@@ -1,6 +1,5 @@
 """The process: load, listen, serve, and on a signal finish what was accepted."""
 
-import gc
 import math
 import signal
 import socket
@@ -59,8 +58,6 @@ def run(engine: Backend, settings: Settings, glossary: Mapping[str, str]) -> Non
     with listen(settings.host, settings.port) as listener:
         configure_logging()
         sys.setswitchinterval(SWITCH_INTERVAL_S)
-        gc.collect()
-        gc.freeze()  # a full collection stops every thread, so keep the model's tables out of it
         host, port = listener.getsockname()[:2]
         url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
         log("listening", url=url, model=engine.name, device=engine.device)

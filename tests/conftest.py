@@ -3,6 +3,7 @@ from hypothesis import settings
 
 from editnts import Simplifier
 from editnts.model.bundle import DEFAULT_BUNDLE, read_bundle
+from editnts.model.cache import SentenceCache
 from editnts.model.candidates import candidates
 from editnts.model.reading import Reading
 from editnts.model.table import Entry, Table
@@ -14,7 +15,10 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def simplifier():
-    return Simplifier(device="cpu")
+    """With no cache, or a test that compares two ways to one reply would compare a reply with itself."""
+    simplifier = Simplifier(device="cpu")
+    simplifier._engine._cache = SentenceCache(0)
+    return simplifier
 
 
 @pytest.fixture(scope="session")

@@ -10,8 +10,12 @@ import pytest
 import torch
 
 from editnts import EditNTSError, Simplifier
-from editnts.model.bundle import DEFAULT_BUNDLE
-from editnts.model.runtime import ENCODER_GRAPHS, STEP_GRAPH
+from editnts.model.bundle import DEFAULT_BUNDLE, read_bundle
+from editnts.model.editor import Editor
+from editnts.model.engine import Engine
+from editnts.model.layout import Layout
+from editnts.model.options import Options
+from editnts.model.runtime import ENCODER_GRAPHS, STEP_GRAPH, OnnxRuntime
 
 ROOT = Path(__file__).parent.parent
 # Standard float operators. Add one only if ONNX Runtime's docs/OperatorKernels.md lists a CUDA kernel for it.
@@ -39,9 +43,24 @@ def test_cuda_without_a_gpu_is_an_error_and_auto_is_quiet(capfd):
 
 
 @pytest.mark.skipif(not shutil.which("nvidia-smi"), reason="needs a GPU")
-def test_cuda_agrees_with_the_cpu(simplifier):
-    text = "We utilize approximately ten forms prior to the meeting."
-    assert Simplifier(device="cuda").simplify(text).text == simplifier.simplify(text).text
+@pytest.mark.parametrize("beam_size", [1, 4])
+def test_cuda_agrees_with_the_cpu(simplifier, beam_size):
+    check_agreement(Engine(device="cuda"), simplifier, beam_size)
+
+
+def test_the_cuda_graph_and_its_padded_batches_agree_with_the_cpus_when_run_on_one(simplifier):
+    parts = read_bundle(DEFAULT_BUNDLE)
+    runtime = OnnxRuntime(DEFAULT_BUNDLE, parts.manifest.network.hidden_size, "cpu", 1, ENCODER_GRAPHS["cuda"])
+    check_agreement(Editor(parts, Layout(runtime, bucket=32)), simplifier, 4)
+
+
+def check_agreement(editor, simplifier, beam_size):
+    texts = ["We utilize approximately ten forms prior to the meeting.", "Discontinue the medication.", "Hello."]
+    found = editor.simplify(texts, Options(beam_size=beam_size))
+    for ours, expected in zip(found, simplifier.simplify_many(texts, beam_size=beam_size), strict=True):
+        assert ours.text == expected.text
+        confidences = [[edit.confidence or 0 for edit in result.edits] for result in (ours, expected)]
+        assert confidences[0] == pytest.approx(confidences[1], abs=0.05)
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in DEFAULT_BUNDLE.iterdir()))

@@ -23,8 +23,8 @@ from editnts.training.graphs.modules import encoder_graph, step_graph
 from editnts.training.graphs.weights import WeightsFile, read_weights
 from editnts.training.network import EditNTS, TorchRuntime
 
-TOLERANCES = {"cuda": 1e-3, "cpu": 0.15}
-"""For each encoder graph, the largest gap to torch in any probability. The CPU's graph rounds its activations."""
+TOLERANCES = {"cuda": 0.02, "cpu": 0.15}
+"""For each encoder graph, the largest gap to torch in any probability. CUDA's multiplies in fp16, the CPU's in int8."""
 _PROBES = [
     ("Tenants shall notify the landlord prior to commencing any alterations, and the landlord will respond promptly.",
      "Tenants must tell the landlord before starting any changes. The landlord will reply quickly."),

@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
+from editnts.cli.loading import quick_start
+
 
 def _flag(text: str, default: str | bool = False, metavar: str | None = None) -> Any:
     return typer.Option(help=text, show_default=default, metavar=metavar)
@@ -21,7 +23,7 @@ def serve(
     device: Annotated[str | None, _flag("auto, cpu or cuda.", "auto")] = None,
     glossary: Annotated[Path | None, _flag("House style, under each request's own.", metavar="CSV")] = None,
     critic: Annotated[str | None, _flag("A second model that judges changes.", metavar="NAME_OR_FOLDER")] = None,
-    threads: Annotated[int | None, _flag("Threads for the model. The default is the CPU limit.")] = None,
+    threads: Annotated[int | None, _flag("Threads for the model. The default is the CPU limit, up to 8.")] = None,
     cache_sentences: Annotated[int | None, _flag("Recent sentences whose edits are kept. 0 for none.", "4096")] = None,
     api_keys: Annotated[str | None, _flag("Comma-separated. Prefer the variable: ps shows flags.")] = None,
     cors_origins: Annotated[str | None, _flag("Comma-separated origins that browsers may call from.")] = None,
@@ -43,11 +45,12 @@ def serve(
 
     settings = read_settings(flags)
 
-    from editnts.model.engine import Engine
-    from editnts.model.glossary import read_glossary
-    from editnts.model.options import parse_options
-    from editnts.service.server import run
+    with quick_start():
+        from editnts.model.engine import Engine
+        from editnts.model.glossary import read_glossary
+        from editnts.model.options import parse_options
+        from editnts.service.server import run
 
-    house = parse_options({"glossary": read_glossary(settings.glossary) if settings.glossary else {}}).glossary
-    engine = Engine(settings.model, settings.device, settings.threads, settings.critic, settings.cache_sentences)
+        house = parse_options({"glossary": read_glossary(settings.glossary) if settings.glossary else {}}).glossary
+        engine = Engine(settings.model, settings.device, settings.threads, settings.critic, settings.cache_sentences)
     run(engine, settings, house)
