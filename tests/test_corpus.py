@@ -32,6 +32,10 @@ def write(folder: Path, name: str, text: str) -> Path:
             '{"Source": "We commence, then.", "target": "We start, then.", "id": 1}\n\n'
             '{"simple": "\\"Stop,\\" I said.", "complex": "\\"Desist,\\" I said."}\n',
         ),
+        (
+            "newsela.aligned.sents.txt",
+            'DOC1\tV0\tV1\tWe commence, then.\tWe start, then.\r\n\nDOC12\tV1\tV4\t"Desist," I said.\t"Stop," I said.',
+        ),
         ("a.txt", '\ufeffWe {commence|start}, then.\n\n"{Desist|Stop}," I said.\n'),
     ],
 )
@@ -47,10 +51,13 @@ def test_quotes_in_unquoted_tsv_never_join_rows(tmp_path: Path) -> None:
 def test_parallel_files_match_line_for_line(tmp_path: Path) -> None:
     source = write(tmp_path, "a.src", "One\n\nThree\n\n")
     assert read_pairs(source, write(tmp_path, "a.dst", "1\n\n\n")) == [Pair("One", "1"), Pair("Three", "")]
+    assert read_pairs(source) == [Pair("One", "1"), Pair("Three", "")]
+    with pytest.raises(FileError, match=r"there is no b\.simple beside it"):
+        read_pairs(write(tmp_path, "b.complex", "One\n"))
     with pytest.raises(FileError, match=r"a\.dst: has 2 lines, but .*a\.src has 3"):
         read_pairs(source, write(tmp_path, "a.dst", "1\n3\n"))
     with pytest.raises(FileError, match="needs one"):
-        read_pairs(source, format="parallel")
+        read_pairs(write(tmp_path, "a.en", "One\n"), format="parallel")
 
 
 def test_a_stated_format_wins_over_the_suffix(tmp_path: Path) -> None:

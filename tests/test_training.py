@@ -17,6 +17,7 @@ from editnts.model.reading import Reading
 from editnts.training import loop
 from editnts.training.checkpoint import load_model
 from editnts.training.export import export
+from editnts.training.material import gather
 from editnts.training.network import EditNTS, TorchRuntime
 from editnts.training.preparation import prepare
 from editnts.training.recipe import RECIPES, Places, read_recipe
@@ -167,7 +168,17 @@ def test_our_recipes_read_and_those_with_public_data_ask_for_it(path):
         assert len(Places(path, None).files(recipe.corpus[0].path, *recipe.data.swaps)) > 40
     else:
         with pytest.raises(EditNTSError, match="give it with --data"):
-            prepare(recipe, Places(path, None), None if recipe.network else DEFAULT_BUNDLE)
+            gather(recipe, Places(path, None))
+
+
+def test_a_recipe_overrides_what_it_extends_and_reduced_overrides_both(tmp_path):
+    (tmp_path / "base.toml").write_text('format = 1\nextends = "paper"\n[training]\nbatch_size = 7\nseed = 1')
+    whole, _ = write_recipe(tmp_path, 'extends = "base.toml"\n[training]\nseed = 2\n[reduced]\nnetwork.tag_size = 3')
+    small = read_recipe(tmp_path / "recipe.toml", reduced=True)
+    found = [(r.training.batch_size, r.training.seed, r.network.tag_size, r.search.mode) for r in (whole, small)]
+    assert found == [(7, 2, 30, "free"), (32, 2, 3, "free")]
+    with pytest.raises(EditNTSError, match=r"has no \[reduced\] profile"):
+        read_recipe(RECIPES / "inline.toml", reduced=True)
 
 
 @pytest.mark.parametrize(
@@ -177,6 +188,10 @@ def test_our_recipes_read_and_those_with_public_data_ask_for_it(path):
         ("format = ", "not TOML"),
         ('format = 1\nname = "x"\n[training]\nepoch = 1', "training.epoch"),
         ('format = 1\nname = "x"\n[network]\nencoder = "transformer"', "needs `pretrained`"),
+        ('extends = "recipe.toml"', "leads in a circle"),
+        ('extends = "../recipe.toml"', "neither a built-in recipe nor"),
+        ('extends = "paper"\n[nts]', "trains one system"),
+        ('extends = "paper"\n[reduced]\ntraining.epoch = 1', r"\[reduced\]: training.epoch"),
     ],
 )
 def test_a_bad_recipe_is_explained(tmp_path, text, message):

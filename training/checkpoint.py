@@ -52,10 +52,10 @@ def chosen_weights(folder: Path) -> Tensors:
     return groups.get("best") or groups["network"]
 
 
-def write_record(folder: Path, record: dict[str, Any]) -> None:
-    partial = folder / f"{RECORD}.partial"
-    partial.write_text(json.dumps({"format": CHECKPOINT_FORMAT} | record, indent=1) + "\n")
-    partial.replace(folder / RECORD)
+def write_versioned(path: Path, fields: dict[str, Any]) -> None:
+    partial = path.with_suffix(".partial")
+    partial.write_text(json.dumps({"format": CHECKPOINT_FORMAT} | fields, indent=1) + "\n")
+    partial.replace(path)
 
 
 def read_record(folder: Path) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from editnts.model.columns import Columns, read_columns
@@ -18,6 +19,8 @@ FORMATS: dict[str, CorpusFormat] = {
     ".ndjson": "jsonl",
     ".txt": "inline",
 }
+TARGET_SUFFIXES = {".src": (".dst", ".tgt"), ".complex": (".simple",)}
+"""How WikiLarge, WikiSmall and Newsela's standard splits name their parallel files."""
 
 
 def _names(*names: str) -> tuple[str, ...]:
@@ -33,6 +36,7 @@ COLUMNS = Columns(
 )
 
 _EDIT = re.compile(r"\{([^{}|]*)\|([^{}|]*)\}")
+_NEWSELA_ROW = re.compile(r"DOC\d+\tV\d\tV\d\t([^\t]*)\t([^\t]*)\t*")
 
 
 class Pair(NamedTuple):
@@ -43,6 +47,8 @@ class Pair(NamedTuple):
 def read_pairs(path: StrPath, target: StrPath | None = None, format: CorpusFormat | None = None) -> list[Pair]:
     """Every pair in the file, in order, with single spaces. One with an empty side is kept, for cleaning to count."""
     by_suffix = format is None
+    if target is None and format in (None, "parallel") and content_suffix(path) in TARGET_SUFFIXES:
+        target = _target_beside(Path(path))
     format = format or ("parallel" if target is not None else FORMATS.get(content_suffix(path)))
     if format is None:
         raise FileError(f"{path}: the name does not tell the format; use {', '.join(FORMATS)}, or state the format")
@@ -54,7 +60,7 @@ def read_pairs(path: StrPath, target: StrPath | None = None, format: CorpusForma
         pairs = _read_table(path)
     elif format == "jsonl":
         pairs = [_record_pair(record, f"{path}, line {line}") for line, record in read_records(path)]
-    else:
+    elif not (by_suffix and (pairs := _read_newsela(path))):
         pairs = _read_inline(path)
         if by_suffix and pairs and all(pair.source == pair.target for pair in pairs):
             raise FileError(f"{path}: has no {{old|new}} edit; give its target file, or state the format as inline")
@@ -119,6 +125,29 @@ def _read_table(path: StrPath) -> list[Pair]:
     lines = read_lines(path)
     tabs = content_suffix(path) == ".tsv" and any("\t" in line for line in lines)
     return [Pair(left, right) for _, left, right in read_columns(lines, path, COLUMNS, "\t" if tabs else None)]
+
+
+def _target_beside(source: Path) -> Path:
+    suffix = content_suffix(source)
+    at = source.name.lower().rindex(suffix)
+    names = [source.name[:at] + other + source.name[at + len(suffix) :] for other in TARGET_SUFFIXES[suffix]]
+    for name in names:
+        if (source.parent / name).exists():
+            return source.parent / name
+    raise FileError(f"{source}: a parallel file needs its target file, and there is no {names[0]} beside it")
+
+
+def _read_newsela(path: StrPath) -> list[Pair]:
+    """Newsela's own alignments: article, two versions and two sentences. Empty if the file does not open as they do."""
+    pairs = []
+    for number, line in enumerate(read_lines(path), 1):
+        if row := _NEWSELA_ROW.fullmatch(line):
+            pairs.append(Pair(row[1], row[2]))
+        elif line.strip():
+            if pairs:
+                raise FileError(f"{path}, line {number}: expected an article, two versions and two sentences")
+            break
+    return pairs
 
 
 def _read_parallel(path: StrPath, target: StrPath) -> list[Pair]:

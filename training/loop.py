@@ -13,10 +13,10 @@ from rich.progress import Progress
 from editnts.model.bundle import MANIFEST
 from editnts.model.errors import FileError
 from editnts.model.options import Device
-from editnts.training.checkpoint import CHECKPOINT, write_record
+from editnts.training.checkpoint import CHECKPOINT, RECORD, write_versioned
 from editnts.training.recipe import Places, Recipe
 from editnts.training.runs import build_system
-from editnts.training.system import batches, torch_device
+from editnts.training.system import torch_device
 from editnts.training.trainer import Trainer
 
 CHECKPOINT_SECONDS = 90
@@ -53,7 +53,7 @@ def train(
         record["cpu_seconds"], record["validations"] = round(trainer.cpu_seconds, 1), trainer.validations
         trainer.save(folder)
         system.write(folder, record)
-        write_record(folder, record)
+        write_versioned(folder / RECORD, record)
         if recent:
             console.print(f"Step {trainer.step}, losses:", *(f"{name} {fmean(v):.3f}" for name, v in recent.items()))
             recent.clear()
@@ -71,8 +71,7 @@ def train(
     with Progress(console=console) as progress:
         bar = progress.add_task("Training", total=1, completed=trainer.share_done)
         while trainer.share_done < 1 and not paused:
-            epoch, done = divmod(trainer.step, trainer.epoch_steps)
-            for batch in batches(system.train, schedule.batch_size, schedule.seed + epoch)[done:]:
+            for batch in trainer.rest_of_epoch():
                 for name, loss in trainer.learn(batch).items():
                     recent[name].append(loss)
                 progress.update(bar, completed=trainer.share_done)
@@ -89,5 +88,5 @@ def train(
         trainer.take_best()
         record |= system.tune() | {"finished": True}
         system.write(folder, record)
-        write_record(folder, record)
+        write_versioned(folder / RECORD, record)
     return record

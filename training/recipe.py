@@ -65,11 +65,12 @@ class Schedule(Section):
     )
     minutes: PositiveFloat | None = Field(default=None, description="Stop after this long. The same command goes on.")
     batch_size: PositiveInt = 64
+    curriculum: int = Field(default=0, ge=0, description="This many epochs go from short sentences to long ones.")
     optimizer: Literal["adam", "adamw", "sgd"] = "adam"
     learning_rate: PositiveFloat = 1e-3
     encoder_learning_rate: PositiveFloat | None = None
     decay: bool = Field(default=False, description="Warm the rate up, then bring it down to zero in a line.")
-    halve_after: PositiveInt | None = Field(default=None, description="Each later epoch halves the rate.")
+    halve_after: int = Field(default=0, ge=0, description="Each epoch after this one halves the rate; 0 for never.")
     weight_decay: float = Field(default=1e-6, ge=0)
     clip: PositiveFloat = 1
     dropout: float = Field(default=0.3, ge=0, lt=1)
@@ -99,14 +100,17 @@ class NTSSettings(Section):
 
     layers: PositiveInt = 2
     embedding_size: PositiveInt = 500
-    hidden_size: PositiveInt = Field(default=500, multiple_of=2, description="The encoder's two directions share it.")
+    hidden_size: PositiveInt = 500
     vocabulary_size: PositiveInt = 50_000
     pretrained_size: int = Field(
         default=0, ge=0, description="NTS-w2v: this much of an embedding is pretrained, and word2vec trains the rest."
     )
+    init_range: float = Field(default=0.1, ge=0, description="Weights start uniform within ± this; 0 for torch's way.")
     beam_size: PositiveInt = 5
     tuning_beams: list[PositiveInt] = Field(
-        default=[5, 12], description="The beams among whose hypotheses SARI and BLEU choose, on validation."
+        default=[5, 12],
+        min_length=1,
+        description="The beams among whose hypotheses SARI and BLEU choose, on validation.",
     )
 
     @model_validator(mode="after")

@@ -66,7 +66,7 @@ class System(ABC, Generic[E]):
     def validate(self) -> dict[str, float]:
         losses = self.valid_losses()
         scores = {"loss": torch.cat(losses).mean().item()} if losses else {}
-        if self.valid_set:
+        if self.valid_set and self.recipe.training.select != "loss":
             scores["sari"] = self.valid_set.score(self.simplify(self.valid_set.sources)).sari
         return scores
 

@@ -52,6 +52,13 @@ class Trainer:
             factor *= min(self._share(self.step + 1) / WARMUP_SHARE, 1 - self.share_done)
         return float(factor)
 
+    def rest_of_epoch(self) -> list[list[Any]]:
+        epoch, done = divmod(self.step, self.epoch_steps)
+        order = batches(self._system.train, self.schedule.batch_size, self.schedule.seed + epoch)
+        if epoch < self.schedule.curriculum:
+            order.sort(key=lambda batch: batch[-1].size)
+        return order[done:]
+
     def learn(self, batch: list[Any]) -> dict[str, float]:
         """One update. Returns the mean of each loss."""
         began = time.process_time()
@@ -92,6 +99,7 @@ class Trainer:
 
     def take_best(self) -> None:
         """Nothing may be learnt or saved after this."""
+        self._network.eval()
         if self._best_weights:
             self._network.load_state_dict(self._best_weights)
 
