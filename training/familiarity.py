@@ -42,7 +42,7 @@ def familiarity(ratings: Sequence[Path], prose: Sequence[Path]) -> dict[str, lis
     rated, common = _read_ratings(ratings)
     common.update(word for path in prose for line in read_lines(path) for word in _LOWER_CASE.findall(line))
     words = {word for word in [*top_n_list("en", CANDIDATES), *rated] if _WORD.fullmatch(word)}
-    words -= set(filter(_LEGALESE.fullmatch, words))
+    words = {word for word in words if not _LEGALESE.fullmatch(word)}
     familiar = {word for word in words if _is_easy(word, rated.get(word))}
     simple = {word for word in familiar if len(word) > 2 and rated.get(word, 6) <= LEVELS["B1"]} | {"up"}
     for word in sorted(words - familiar, key=lambda word: (len(word), _is_british(word), word)):
