@@ -4,7 +4,7 @@ import { bodySize, limits, simplify } from "./api.js";
 import { byId } from "./elements.js";
 
 const PAUSE_MS = 400;
-const MEANING = "The US school year that can read it (Flesch-Kincaid). Lower is easier.";
+const MEANING = "Flesch-Kincaid grade: roughly the years of school that a reader needs. Lower is easier.";
 
 let grading = new AbortController();
 let original = {};

@@ -21,7 +21,11 @@ export function standing(change) {
   if (change.verdict === "rejected") return "Rejected";
   if (change.own) return "Your wording";
   if (change.verdict === "accepted") return "Accepted";
-  return change.confidence >= 0.9 ? "Likely right" : change.confidence >= 0.7 ? "Probably right" : "Check with care";
+  return change.confidence >= 0.9
+    ? "Very likely right"
+    : change.confidence >= 0.7
+      ? "Probably right"
+      : "Check with care";
 }
 
 const REASONS = {
