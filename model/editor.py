@@ -25,7 +25,7 @@ from editnts.model.table_plan import TablePlan
 from editnts.model.weighting import bar
 
 MAX_DEPTH = 200
-SENTENCES_AT_ONCE = 256
+_SENTENCES_AT_ONCE = 256
 
 
 class Timings(NamedTuple):
@@ -62,7 +62,7 @@ class Editor:
         jobs = [self.start(text, options) for text in texts]
         sentences = chain.from_iterable(_sentences(job) for job in jobs)
         left = sum(map(len, texts))
-        while batch := list(islice(sentences, SENTENCES_AT_ONCE)):
+        while batch := list(islice(sentences, _SENTENCES_AT_ONCE)):
             self.edit(batch)
             if progress:
                 progress(done := min(left, sum(len(sentence.reading.text) + 1 for sentence in batch)))
@@ -135,5 +135,5 @@ class Editor:
 
 
 def _sentences(job: Job) -> Iterator[Sentence]:
-    while taken := job.take(SENTENCES_AT_ONCE):
+    while taken := job.take(_SENTENCES_AT_ONCE):
         yield from taken

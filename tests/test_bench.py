@@ -60,7 +60,7 @@ def test_the_floor_gets_the_very_batches_of_a_real_run(monkeypatch):
     engine, seen, encode = Engine(device="cpu", threads=1, cache_sentences=0), [], OnnxRuntime.encode
     monkeypatch.setattr(OnnxRuntime, "encode", lambda self, inputs: seen.append(inputs) or encode(self, inputs))
     engine.simplify(TEXTS, GREEDY)
-    (real,), (bare,) = (floor_batches(engine, TEXTS, bare=bare)[0, 1, 2] for bare in (False, True))
+    real, bare = (floor_batches(engine, TEXTS, bare=bare)[0, 1, 2] for bare in (False, True))
     assert shapes(real) == shapes(seen) != shapes(bare)
     assert [sum(map(len, shapes(batches))) for batches in (real, bare)] == [2, 3]  # the cat has no candidates
 

@@ -48,7 +48,7 @@ def test_threads_give_the_replies_of_one_thread(plain, quick):
             [
                 SENTENCE,
                 "We *utilize* the form prior *to* the meeting.",
-                "We utilize the form <a>prior</a> to the meeting.",
+                "We [utilize] the form prior to the meeting.\n\n[utilize]: u",
                 "We utilize the form prior<br>to the meeting.",
                 "We utilize the form prior\nto the meeting.",
                 f"# {SENTENCE}",
@@ -68,9 +68,10 @@ def test_the_cache_never_changes_a_reply(plain, quick, lines, format, fields):
 
 
 def test_the_same_words_in_other_markup_are_edited_afresh(quick):
-    inside, across = "<p>Call us prior to the <b>meeting</b>.</p>", "<p>Call us prior <a>to the meeting</a>.</p>"
-    expected = ["<p>Call us before the <b>meeting</b>.</p>", across]
-    assert [quick.simplify([text], Options(format="html"))[0].text for text in (inside, across)] == expected
+    free, label = "Please [utilize](u) it.", "Please [utilize] it.\n\n[utilize]: u"
+    texts = [free, label, free]
+    expected = ["Please [use](u) it.", label, "Please [use](u) it."]
+    assert [quick.simplify([text], Options(format="markdown"))[0].text for text in texts] == expected
 
 
 def test_a_repeated_sentence_is_encoded_once_until_others_push_it_out(quick, encoded):

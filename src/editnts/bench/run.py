@@ -16,7 +16,7 @@ from editnts.bench.server import over_http, serving
 from editnts.bench.t5_trial import t5_peer
 from editnts.bench.timing import BenchError, Unavailable, run_rounds
 from editnts.model.bundle import DEFAULT_BUNDLE
-from editnts.model.engine import Engine
+from editnts.model.engine import MAX_THREADS, Engine
 from editnts.model.options import Device, Options
 from editnts.model.threads import cpu_limit
 
@@ -30,7 +30,7 @@ STARTS = 3
 def run(
     lines: Sequence[str], model: str | None, device: Device, threads: int | None, progress: Callable[[str], None]
 ) -> Report:
-    texts, threads = spaced(lines, MAX_SENTENCES), threads or cpu_limit()
+    texts, threads = spaced(lines, MAX_SENTENCES), threads or min(cpu_limit(), MAX_THREADS)
     engine = Engine(model, device, threads, cache_sentences=0)
     notes = []
     if len(texts) < len(lines):

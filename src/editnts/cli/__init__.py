@@ -6,24 +6,32 @@ from typing import Annotated
 
 import typer
 
+from editnts.cli.bench import bench
+from editnts.cli.compare import compare
 from editnts.cli.evaluate import evaluate
 from editnts.cli.label import label
 from editnts.cli.rate import rate
+from editnts.cli.refine import refine
 from editnts.cli.serve import serve
 from editnts.cli.simplify import simplify
 from editnts.cli.terminal import ERROR_STATUS, print_error
 from editnts.cli.train import export, train
+from editnts.cli.vectors import vectors
 from editnts.model.errors import EditNTSError
 
-TRAIN_EXTRA = {"onnx", "safetensors", "torch", "transformers", "wordfreq"}
+TRAIN_EXTRA = {"gensim", "onnx", "safetensors", "torch", "transformers", "wordfreq"}
 
 # Typer's own tracebacks can print local variables, and those hold the user's text.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(simplify)
 app.command()(serve)
 app.command()(evaluate)
+app.command()(bench)
 app.command()(train)
 app.command()(export)
+app.command()(refine)
+app.command()(vectors)
+app.command()(compare)
 app.add_typer(label, name="label")
 app.add_typer(rate, name="rate")
 

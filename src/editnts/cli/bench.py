@@ -23,7 +23,7 @@ def bench(
     ],
     json: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the figures here too.")] = None,
     threads: Annotated[
-        int | None, typer.Option(min=1, help="Threads for each system.", show_default="the CPU limit")
+        int | None, typer.Option(min=1, help="Threads for each system.", show_default="the CPU limit, up to 8")
     ] = None,
     model: flags.ModelFlag = None,
     device: flags.DeviceFlag = "auto",

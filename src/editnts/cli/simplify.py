@@ -13,6 +13,7 @@ import typer
 
 from editnts.cli import flags
 from editnts.cli.findings import FINDINGS_STATUS, findings
+from editnts.cli.loading import quick_start
 from editnts.cli.paths import STDIN, find_files, format_of, plan_outputs, refuse_overwriting, write_file
 from editnts.cli.terminal import ERROR_STATUS, ProgressBar, print_bytes, print_diff, print_error, print_text
 from editnts.model.errors import FileError, InputError
@@ -118,9 +119,10 @@ def simplify(
     if not documents:
         raise typer.Exit(ERROR_STATUS)
 
-    from editnts.model.engine import Engine
+    with quick_start():
+        from editnts.model.engine import Engine
 
-    engine = Engine(model, device, critic=critic)
+        engine = Engine(model, device, critic=critic)
     bar = ProgressBar(sum(len(document.text) for document in documents))
     done = status = 0
     for document in documents:
