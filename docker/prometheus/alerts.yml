@@ -17,8 +17,8 @@ groups:
 
       - alert: EditNTSErrors
         expr: |
-          sum(rate(editnts_requests_total{route=~"/simplify.*", status=~"5.."}[5m]))
-            / sum(rate(editnts_requests_total{route=~"/simplify.*"}[5m])) > 0.01
+          sum(rate(editnts_requests_total{route=~"/simplify.*|/v2/check", status=~"5.."}[5m]))
+            / sum(rate(editnts_requests_total{route=~"/simplify.*|/v2/check"}[5m])) > 0.01
         for: 5m
         labels: {severity: critical}
         annotations:
@@ -42,7 +42,7 @@ groups:
       - alert: EditNTSRefusing
         expr: |
           sum(rate(editnts_requests_total{status="429"}[5m]))
-            / sum(rate(editnts_requests_total{route=~"/simplify.*"}[5m])) > 0.05
+            / sum(rate(editnts_requests_total{route=~"/simplify.*|/v2/check"}[5m])) > 0.05
         for: 5m
         labels: {severity: warning}
         annotations:

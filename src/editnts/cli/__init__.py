@@ -1,6 +1,7 @@
 """The `editnts` command. Each subcommand imports what it needs when it runs, so that start-up stays quick."""
 
 import sys
+import traceback
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -19,7 +20,7 @@ from editnts.cli.train import export, train
 from editnts.cli.vectors import vectors
 from editnts.model.errors import EditNTSError
 
-TRAIN_EXTRA = {"gensim", "onnx", "safetensors", "torch", "transformers", "wordfreq"}
+TRAIN_EXTRA = {"filelock", "gensim", "onnx", "safetensors", "torch", "transformers", "wordfreq"}
 
 # Typer's own tracebacks can print local variables, and those hold the user's text.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -54,16 +55,18 @@ def _editnts(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    """Exits with 0, or with 2 after a one-line message."""
+    """Exits with 0, with 1 for findings under --check, or with 2 for an error."""
     try:
         app(args=arguments, prog_name="editnts")
     except EditNTSError as error:
         print_error(str(error))
     except OSError as error:
         print_error(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-    except ModuleNotFoundError as error:
-        package = (error.name or "").partition(".")[0]
-        if package not in TRAIN_EXTRA:
-            raise
-        print_error(f'this needs {package}, from the train extra; in the editnts checkout, run: pip install ".[train]"')
+    except Exception as error:
+        package = (error.name or "").partition(".")[0] if isinstance(error, ModuleNotFoundError) else ""
+        if package in TRAIN_EXTRA:
+            install = 'in the editnts checkout, run: pip install ".[train]"'
+            print_error(f"this needs {package}, from the train extra; {install}")
+        else:
+            traceback.print_exc()  # left to Python, a crash would exit with 1, and pass for findings under --check
     sys.exit(ERROR_STATUS)
