@@ -54,6 +54,8 @@ def calls(monkeypatch: pytest.MonkeyPatch) -> list[Any]:
         def __init__(self, model: str | None, device: str, critic: str | None) -> None:
             if critic == "needs-torch":
                 raise ModuleNotFoundError(name="torch")
+            if critic == "broken":
+                raise RuntimeError("a fault of ours")
             seen.append((model, device, critic))
 
         def simplify(self, texts: Sequence[str], options: Options, progress: Any) -> list[Result]:
@@ -273,3 +275,9 @@ def test_a_finding_is_one_line_that_a_terminal_cannot_obey() -> None:
     assert list(findings("a\n\x07", "".join(edit.text for edit in edits), edits)) == [
         r'a\n\x07:1:4: Delete "(\x1b[2J now\u202e)"'
     ]
+
+
+def test_a_crash_never_passes_for_findings(run: Run) -> None:
+    outcome = run("simplify --check --critic broken", b"We commence.")
+    assert outcome.status == 2
+    assert "RuntimeError: a fault of ours" in outcome.err
