@@ -490,3 +490,4 @@ def test_axe_finds_nothing_serious_in_light_dark_and_phone_views(page):
         page.set_viewport_size(size)
         assert serious() == []
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"]
+        assert page.locator("#inspector").evaluate("(panel) => panel.scrollWidth - panel.clientWidth") == 0
