@@ -16,7 +16,7 @@ from editnts.model.tokens import words_of
 from editnts.training import loop, trainer
 from editnts.training.baselines.baseline import WordPair, as_text
 from editnts.training.baselines.seq_label import labels_of
-from editnts.training.baselines.translator import Translator
+from editnts.training.baselines.translator import UNALIGNED, Translator, alignment
 from editnts.training.checkpoint import chosen_weights, read_record
 from editnts.training.encoders import run_lstm
 from editnts.training.export import export
@@ -93,14 +93,6 @@ def test_each_system_learns_a_tiny_corpus_and_is_not_exported(tmp_path, name):
         export(tmp_path, tmp_path / "bundle")
 
 
-def test_a_curriculum_orders_the_first_epoch_only(tmp_path):
-    learner = trainer.Trainer(build_system(*tiny(tmp_path, "nts", batch_size=3), None), "cpu")
-    first = [batch[-1].size for batch in learner.rest_of_epoch()]
-    learner.step = learner.epoch_steps
-    second = [batch[-1].size for batch in learner.rest_of_epoch()]
-    assert first == sorted(second) != second
-
-
 @pytest.mark.parametrize("cut", ["995", "98"])
 def test_combinmt_is_nts_on_other_pairs(cut):
     combi, nts = (read_recipe(find_recipe(name), True).model_dump() for name in (f"combinmt{cut}", "nts"))
@@ -125,7 +117,8 @@ def test_an_ablation_is_deaf_to_its_part_and_no_other(tmp_path, name, unheard):
     def ops(**changed):
         return network.step(network.encode(batch | changed)[0], network.first_state(), batch | changed)[0]
 
-    others = {key: batch[key] + torch.arange(batch[key].shape[-1]) for key in ("marks", "word_mask", "written")}
+    parts = "marks", "word_mask", "written"
+    others = {key: (batch[key] + torch.arange(batch[key].shape[-1])) % 3 for key in parts}
     assert {key for key, other in others.items() if torch.equal(ops(), ops(**{key: other}))} == unheard
 
 
@@ -179,13 +172,13 @@ def test_the_published_nts_schedule_halves_the_rate_after_epoch_8(tmp_path):
 def test_an_unknown_word_gives_way_to_the_source_word_with_the_most_attention():
     words = Vocabulary(RESERVED)
     network = Translator(NTSSettings(embedding_size=4, hidden_size=8), words, words).eval()
-    step, places = network.step, iter([2, 0, 1, 1])
+    step, places, ids = network.step, iter([2, 0, 1, 1]), iter([UNKNOWN] * 3 + [END])
 
     def steered(*arguments):
         return step(*arguments)[0], torch.eye(3)[next(places)].view(1, 1, 3)
 
     network.step = steered
-    network.word.register_forward_hook(lambda *_, ids=iter([UNKNOWN] * 3 + [END]): 9 * torch.eye(5)[next(ids)][None])
+    network.word.register_forward_hook(lambda *_: 9 * torch.eye(5)[next(ids)][None])
     assert network.hypotheses(["Ames met Byrd"], 1) == [["Byrd Ames met"]]
 
 
@@ -232,15 +225,16 @@ def test_the_beam_finds_the_likeliest_outputs_whatever_its_batch(monkeypatch):
     words = Vocabulary([*RESERVED, "a", "b"])
     network = Translator(NTSSettings(embedding_size=4, hidden_size=8, init_range=1), words, words).eval()
     outputs = [output for size in (1, 2) for output in itertools.product(["a", "b", "rare"], repeat=size)]
-    likeliest = sorted(outputs, key=lambda output: network.losses([WordPair(("rare",), output)]).sum())
+    likeliest = sorted(outputs, key=lambda output: network.losses([WordPair(("rare",), output)])["words"].sum())
     assert network.search([("rare",)], 20) == [likeliest]
     sources = [("a", "b", "c", "a"), ("rare",), ("b", "d")]
     assert network.search(sources, 3) == [network.search([source], 3)[0] for source in sources]
 
 
-def test_seq_labels_come_from_the_experts_program():
+def test_labels_and_alignments_come_from_the_experts_program():
     pair = WordPair(words_of("the line between combat is blurry"), words_of("war is not changing"))
     assert " ".join(map(str, labels_of(pair))) == "ADD(war) DELETE DELETE DELETE KEEP ADD(not)"
+    assert alignment(pair) == [UNALIGNED, 4, UNALIGNED, UNALIGNED, UNALIGNED]
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,6 @@ class Schedule(Section):
     )
     minutes: PositiveFloat | None = Field(default=None, description="Stop after this long. The same command goes on.")
     batch_size: PositiveInt = 64
-    curriculum: int = Field(default=0, ge=0, description="This many epochs go from short sentences to long ones.")
     optimizer: Literal["adam", "adamw", "sgd"] = "adam"
     learning_rate: PositiveFloat = 1e-3
     encoder_learning_rate: PositiveFloat | None = None
@@ -106,6 +105,9 @@ class NTSSettings(Section):
         default=0, ge=0, description="NTS-w2v: this much of an embedding is pretrained, and word2vec trains the rest."
     )
     init_range: float = Field(default=0.1, ge=0, description="Weights start uniform within ± this; 0 for torch's way.")
+    alignment_weight: float = Field(
+        default=0, ge=0, description="Of a loss that draws attention to the source word that a target word repeats."
+    )
     beam_size: PositiveInt = 5
     tuning_beams: list[PositiveInt] = Field(
         default=[5, 12],

@@ -54,10 +54,7 @@ class Trainer:
 
     def rest_of_epoch(self) -> list[list[Any]]:
         epoch, done = divmod(self.step, self.epoch_steps)
-        order = batches(self._system.train, self.schedule.batch_size, self.schedule.seed + epoch)
-        if epoch < self.schedule.curriculum:
-            order.sort(key=lambda batch: batch[-1].size)
-        return order[done:]
+        return batches(self._system.train, self.schedule.batch_size, self.schedule.seed + epoch)[done:]
 
     def learn(self, batch: list[Any]) -> dict[str, float]:
         """One update. Returns the mean of each loss."""

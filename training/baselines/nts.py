@@ -1,6 +1,6 @@
 """NTS and NTS-w2v (Nisioi et al. 2017), as Cooper and Shardlow (2020, section 2.1) describe them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from torch import Tensor
 from editnts.model.errors import FileError
 from editnts.model.tokens import Words
 from editnts.training.baselines.baseline import Baseline, WordPair, commonest
-from editnts.training.baselines.translator import Translator
+from editnts.training.baselines.translator import Translator, alignment
 from editnts.training.recipe import NTSSettings, Places, Recipe
 
 MISSING_DEVIATION = 0.9
@@ -33,15 +33,21 @@ class NTS(Baseline):
         sides = [pair.source for pair in self.train], [pair.target for pair in self.train]
         source, target = self.vocabularies = [commonest(side, settings.vocabulary_size) for side in sides]
         self.settings, self.network = settings, Translator(settings, source, target, recipe.training.dropout)
+        self._aligned = {pair: alignment(pair) for pair in self.train} if settings.alignment_weight else None
         if recipe.data.vectors:
             tables = self._joined_vectors(places.path(recipe.data.vectors), sides)
             self.network.source_words.weight.data, self.network.target_words.weight.data = tables
 
     def losses(self, batch: Sequence[WordPair]) -> dict[str, Tensor]:
-        return {"words": self.network.losses(batch)}
+        return self.network.losses(batch, self._aligned if self.network.training else None)
 
     def scales(self, epoch_steps: int) -> dict[str, float]:
-        return {"words": 1 / self.recipe.training.batch_size}  # by sentence, as OpenNMT's rate of 1 presumes
+        scale = 1 / self.recipe.training.batch_size  # by sentence, as OpenNMT's rate of 1 presumes
+        return {"words": scale, "alignment": scale * self.settings.alignment_weight}
+
+    def identity(self) -> Iterator[object]:
+        yield self.settings.alignment_weight
+        yield from super().identity()
 
     def simplify(self, sentences: Sequence[str]) -> list[str]:
         return self.network.hypotheses(sentences, self.settings.beam_size)[0]

@@ -1,7 +1,8 @@
 """NTS's network: stacked LSTMs with global attention and input feeding (Luong et al. 2015), and its beam search."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import torch
@@ -10,6 +11,7 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pack_padded_sequence
 
 from editnts.model.inputs import END, HIDDEN, START, UNKNOWN, Vocabulary, padded
+from editnts.model.program import Op, expert
 from editnts.model.tokens import Words
 from editnts.training.baselines.baseline import WordPair, as_text, by_length
 from editnts.training.encoders import run_lstm
@@ -17,6 +19,17 @@ from editnts.training.recipe import NTSSettings
 
 MAX_GROWTH, MAX_EXTRA_WORDS = 1.5, 5
 """A hypothesis ends at the latest when it is this many times as long as its source, and this many words more."""
+UNALIGNED = -1
+
+
+def alignment(pair: WordPair) -> list[int]:
+    """For each target word, and for the end, the place of the source word that it repeats."""
+    places, pointer = [], 0
+    for op, _ in expert(*pair):
+        if op is not Op.DELETE:
+            places.append(pointer if op is Op.KEEP else UNALIGNED)
+        pointer += op is not Op.ADD
+    return [*places, UNALIGNED]
 
 
 class Memory(NamedTuple):
@@ -56,29 +69,36 @@ class Translator(nn.Module):
         return Memory(states, self.score(states).transpose(1, 2), mask), [*first, torch.zeros_like(h[0])]
 
     def step(self, memory: Memory, state: State, embedded: Tensor) -> tuple[State, Tensor]:
-        """The next state, and the attention: [sentences, rows a sentence, words]."""
+        """The next state, and the attention's scores: [sentences, rows a sentence, words]."""
         x, new = torch.cat([embedded, state[-1]], -1), []  # input feeding
         for n, cell in enumerate(self.decoder):
             x, c = cell(self.dropout(x) if n else x, (state[2 * n], state[2 * n + 1]))
             new += x, c
-        alpha = torch.baddbmm(memory.mask, x.view(len(memory.keys), -1, x.shape[-1]), memory.keys).softmax(-1)
-        context = torch.bmm(alpha, memory.states).flatten(0, 1)
-        return [*new, self.dropout(torch.tanh(self.combine(torch.cat([context, x], -1))))], alpha
+        scores = torch.baddbmm(memory.mask, x.view(len(memory.keys), -1, x.shape[-1]), memory.keys)
+        context = torch.bmm(scores.softmax(-1), memory.states).flatten(0, 1)
+        return [*new, self.dropout(torch.tanh(self.combine(torch.cat([context, x], -1))))], scores
 
-    def losses(self, batch: Sequence[WordPair]) -> Tensor:
-        """One for each target word, and for each end."""
+    def losses(
+        self, batch: Sequence[WordPair], aligned: Mapping[WordPair, list[int]] | None = None
+    ) -> dict[str, Tensor]:
+        """One for each target word and each end; and one for the attention at each word that is `aligned`."""
         batch = sorted(batch, key=lambda pair: -len(pair.target))  # so that a row that ends can leave the batch
         memory, state = self.encode([pair.source for pair in batch])
         ids = self._ids([[START, *(self.target[word] for word in pair.target), END] for pair in batch])
-        lengths = torch.tensor([len(pair.target) + 1 for pair in batch])
-        read, truth = (pack_padded_sequence(part, lengths, batch_first=True) for part in (ids[:, :-1], ids[:, 1:]))
-        outputs = []
+        packed = partial(pack_padded_sequence, lengths=[len(pair.target) + 1 for pair in batch], batch_first=True)
+        read, outputs, attention = packed(ids[:, :-1]), [], []
         for embedded in self.target_words(read.data).split(read.batch_sizes.tolist()):
             if (rows := len(embedded)) < len(state[0]):
                 memory, state = Memory(*(part[:rows] for part in memory)), [part[:rows] for part in state]
-            state, _ = self.step(memory, state, embedded)
+            state, scores = self.step(memory, state, embedded)
             outputs.append(state[-1])
-        return functional.cross_entropy(self.word(torch.cat(outputs)), truth.data, reduction="none")
+            attention.append(scores)
+        loss = partial(functional.cross_entropy, reduction="none")
+        found = {"words": loss(self.word(torch.cat(outputs)), packed(ids[:, 1:]).data)}
+        if aligned:
+            places = packed(self._ids([aligned[pair] for pair in batch])).data
+            found["alignment"] = loss(torch.cat(attention)[places != UNALIGNED, 0], places[places != UNALIGNED])
+        return found
 
     def hypotheses(self, sentences: Sequence[str], beam_size: int) -> list[list[str]]:
         """For each rank in the beam, likeliest first, one output a sentence."""
@@ -103,7 +123,7 @@ class Translator(nn.Module):
         trail = live.new_zeros(len(words), 0, 2)  # [rows, steps, the word and the source place most attended to]
         found: list[list[Words]] = [[] for _ in sources]
         while len(live):
-            state, alpha = self.step(memory, state, self.target_words(words))
+            state, attention = self.step(memory, state, self.target_words(words))
             logs = self.word(state[-1]).log_softmax(-1)
             logs[:, : END if trail.shape[1] else END + 1] = -math.inf  # the reserved ids, and an empty output
             logs[(words == END) | (limits[live] <= trail.shape[1]).repeat_interleave(size), END + 1 :] = -math.inf
@@ -111,7 +131,7 @@ class Translator(nn.Module):
             scores, best = (scores.view(-1, 1) + logs).view(len(live), -1).topk(size)
             parents = (best // width + size * torch.arange(len(live), device=device)[:, None]).flatten()
             words = (best % width).masked_fill(scores.isinf(), END).flatten()
-            taken = torch.stack([words, alpha.argmax(-1).flatten()[parents]], -1)
+            taken = torch.stack([words, attention.argmax(-1).flatten()[parents]], -1)
             trail = torch.cat([trail[parents], taken[:, None]], 1)
             done = (words == END).view(-1, size).all(1)
             if done.any():
