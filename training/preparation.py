@@ -112,7 +112,8 @@ def _english(recipe: Recipe, places: Places) -> English:
     data = recipe.data
     if not data.treebank:
         return read_bundle(DEFAULT_BUNDLE).english
-    return English(train_english(places.files(*data.prose), places.files(*data.treebank), recipe.training.seed))
+    prose, treebank, ratings = (places.files(*paths) for paths in (data.prose, data.treebank, data.word_ratings))
+    return English(train_english(prose, treebank, recipe.training.seed, ratings))
 
 
 def _pretrained(settings: NetworkSettings) -> tuple[Tokenizer | None, dict[str, Any] | None, dict[str, torch.Tensor]]:

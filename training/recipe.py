@@ -40,6 +40,9 @@ class Data(Section):
     treebank: list[str] = Field(
         default=[], description="Without it, Punkt and the tagger are those of the starting bundle."
     )
+    word_ratings: list[str] = Field(
+        default=[], description="With a treebank: how hard words are. Without, the shipped bundle's familiar words."
+    )
     edits: list[str] = Field(default=[], description="Labels that make a pair of their sentence.")
     verdicts: list[str] = []
     judged: list[str] = Field(default=[], description="Sentences with their verdicts inline.")
