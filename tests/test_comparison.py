@@ -8,6 +8,7 @@ import pytest
 from filelock import FileLock
 
 from editnts.cli import main
+from editnts.cli.compare import _titled
 from editnts.training.cleaning import LeakFilter
 from editnts.training.comparison import stages
 from editnts.training.comparison.intervals import difference, sari, tallies
@@ -121,6 +122,13 @@ def test_a_mistake_stops_it_before_any_training(home, capsys, monkeypatch, outpu
     assert compare(home, home / output, *flags) == 2
     assert message in capsys.readouterr().err
     assert not (home / "new/plan.json").exists()
+
+
+def test_sets_whose_paths_end_alike_keep_apart_however_they_are_named(tmp_path):
+    names = ["a/x/test.source", "b/x/test", "b/x/test.", "b/y/test.source"]
+    first, second, third = (tmp_path / name for name in ("a/x/test", "b/x/test", "b/y/test"))
+    titled = _titled([tmp_path / name for name in names])
+    assert titled == {first.as_posix(): first, second.as_posix(): second, "y/test": third}
 
 
 def test_every_system_has_a_recipe_with_the_same_reduced_budget():

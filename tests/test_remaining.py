@@ -87,3 +87,12 @@ def test_ratings_and_word_families_decide_what_is_familiar(tmp_path, monkeypatch
         ratings.write_text(f"word,level\n{rows}")
         with pytest.raises(FileError, match=cause):
             familiarity.familiarity([ratings], [])
+
+
+def test_word_ratings_read_as_people_type_them(tmp_path):
+    ratings = tmp_path / "ratings.csv"
+    ratings.write_text("word;complexity\ncolour / color;1,5\nstatute;6,0\n")
+    assert familiarity._read_ratings([ratings])[0] == {"colour": 1.5, "color": 1.5, "statute": 6}
+    ratings.write_text("word;complexity\nstatute;6.5\n")
+    with pytest.raises(FileError, match=r"line 2: expected a rating from 1 to 6.* not '6\.5'"):
+        familiarity._read_ratings([ratings])

@@ -1,4 +1,6 @@
 import gzip
+import io
+import zipfile
 
 import numpy as np
 import pytest
@@ -11,6 +13,12 @@ GLOVE = "the 1 2\nParis 3 4\nCat 9 9\n. . . 0 0\ncat 5 6\nPARIS 9 9\nother 7 8\n
 WANTED = ["the", "paris", "cat", ".", "absent"]
 FOUND = {"the": [1, 2], "paris": [3, 4], "cat": [5, 6]}
 SENTENCES = [f"the {animal} sat on the mat".split() for animal in ("cat", "dog", "hen")] * 20
+
+
+def zipped():
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        archive.writestr(zipfile.ZipInfo("glove.txt"), GLOVE)
+    return data.getvalue()
 
 
 def binary(count=6):
@@ -26,6 +34,7 @@ def binary(count=6):
         ("word2vec.vec", f"7 2\n{GLOVE}".encode()),
         ("windows.txt", f"\ufeff7 2\n\n{GLOVE}\n".replace("\n", " \r\n").encode()),
         ("tabs.txt.gz", gzip.compress(GLOVE.replace(" ", "\t").encode())),
+        ("no-break-spaces.vec", f"{GLOVE}the\xa0 8 8\n\xa0cat 8 8\nthe\xa010 8 8\n".encode()),
         ("news.bin", binary()),
         ("NEWS.BIN.GZ", gzip.compress(binary())),
     ],
@@ -46,6 +55,10 @@ def test_every_form_gives_the_wanted_words_and_prefers_their_own_case(tmp_path, 
         ("a.txt", b"the 1 nan\n", "not a finite number"),
         ("a.txt", b"other 1 2\n", "none of the 5 words"),
         ("a.txt", binary(), "needs .bin in its name"),
+        ("a.zip", zipped(), "a zip archive, so unpack it"),
+        ("a.txt", GLOVE.encode("utf-16"), "must be UTF-8"),
+        ("a.csv", b"the,1,-2\n", "part them by spaces"),
+        ("a.txt", b"the 1,5 2,5\n", "decimals with a point"),
         ("a.bin", GLOVE.encode(), "not word2vec's binary form"),
         ("a.bin", binary(count=7), "unexpected end"),
         ("a.txt.gz", GLOVE.encode(), "Not a gzipped file"),

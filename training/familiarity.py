@@ -21,6 +21,7 @@ MIN_EASE = 3.15
 EVERYDAY_ZIPF = 4.2
 """A word that comes 16 times in a million is familiar however it is rated: "investment", "mortgage"."""
 
+_RATING = re.compile(r"[1-5](?:[.,][0-9]+)?|6(?:[.,]0+)?")
 _WORD = re.compile(r"[a-z]+")
 _LOWER_CASE = re.compile(r"(?<![^\s(])[a-z]+(?=[,.;:)]?(?:\s|$))")
 _LEGALESE = re.compile(r"(?:here|there|where)(?:by|in|of|on|to|under|upon|with|after|inafter)|forthwith|\w+forth")
@@ -80,10 +81,12 @@ def _read_ratings(paths: Sequence[Path]) -> tuple[dict[str, float], set[str]]:
     for path in paths:
         easiest: dict[str, float] = {}
         for line, spellings, value in read_columns(read_lines(path), path, RATINGS):
-            rating = LEVELS.get(value.upper()) or (float(value) if re.fullmatch(r"[1-6](\.\d+)?", value) else None)
+            rating = float(value.replace(",", ".")) if _RATING.fullmatch(value) else LEVELS.get(value.upper())
             if rating is None:
-                raise FileError(f"{path}, line {line}: expected a rating from 1 to 6, or a level from A1 to C2")
-            for word in spellings.split("/"):
+                raise FileError(
+                    f"{path}, line {line}: expected a rating from 1 to 6, or a level from A1 to C2, not {value[:40]!r}"
+                )
+            for word in map(str.strip, spellings.split("/")):
                 easiest[word.lower()] = min(rating, easiest.get(word.lower(), rating))
                 common.add(word)
         if not any(easiest):

@@ -1,6 +1,7 @@
 """Word vectors: reads GloVe's and word2vec's files, and trains vectors where there are none."""
 
 import lzma
+import re
 import sys
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,6 +21,9 @@ from editnts.training.cleaning import LeakFilter, unescape
 Vector = NDArray[np.float32]
 
 MIN_USES_FOR_STAND_IN = 3
+
+# Not str.split, which also cuts at a no-break space. To GloVe, word2vec and fastText that is part of a word.
+_FIELD = re.compile(r"[^ \t\n]+")
 
 
 def read_vectors(path: StrPath, words: Iterable[str], size: int) -> dict[str, Vector]:
@@ -52,20 +56,30 @@ def _read_text(path: Path, wanted: set[str], size: int) -> Iterator[tuple[str, V
     checked = False
     with utils.open(path, encoding="utf-8-sig", errors="replace") as lines:
         for number, line in enumerate(lines, 1):
-            word = (line.split(maxsplit=1) or [""])[0]
+            word = first[0] if (first := _FIELD.search(line)) else ""
             if not word or (checked and word not in wanted and fold(word) not in wanted):
                 continue
-            values = line.split()[1:]
+            values = _FIELD.findall(line)[1:]
             if not checked and len(values) == 1 and (word + values[0]).isdecimal():
                 _check_size(path, int(values[0]), size)
             elif not (checked and len(values) > size and not _is_number(values[0])):
                 if len(values) != size or not all(map(_is_number, values)):
-                    numbers = sum(map(_is_number, values))
-                    hint = "; a binary file needs .bin in its name" if "\ufffd" in line or "\0" in line else ""
+                    numbers, hint = sum(map(_is_number, values)), _hint(line)
                     raise FileError(f"{path}, line {number}: expected a word and {size} numbers, not {numbers}{hint}")
                 checked = True
                 if word in wanted or fold(word) in wanted:
                     yield word, np.array(values, dtype=np.float32)
+
+
+def _hint(line: str) -> str:
+    """The likely cause, for a line that is not a word and its numbers."""
+    if line.startswith("PK\3\4"):
+        return "; this is a zip archive, so unpack it and name one of its files"
+    if "\ufffd" in line or "\0" in line:
+        return "; text must be UTF-8, and a binary file needs .bin in its name"
+    if re.search(r"[,;]-?[0-9]", line):
+        return "; part them by spaces or tabs, and write decimals with a point"
+    return ""
 
 
 def _is_number(text: str) -> bool:

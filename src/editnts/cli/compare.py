@@ -52,9 +52,8 @@ def compare(
 
     if unknown := set(systems or ()) - set(RECIPES):
         raise InputError(f"--system {min(unknown)} is none of {', '.join(RECIPES)}")
-    own_sets = {_title(prefix, sets or []): prefix.resolve() for prefix in sets or ()}
     plan = Plan(
-        sets=own_sets or {title: (data or Path()).resolve() / prefix for title, prefix in SETS.items()},
+        sets=_titled(sets or []) or {title: (data or Path()).resolve() / prefix for title, prefix in SETS.items()},
         data=data and data.resolve(),
         corpus=[file.resolve() for file in corpus or ()],
         pairs=pairs,
@@ -71,8 +70,11 @@ def compare(
     print_text(table.rstrip())
 
 
-def _title(prefix: Path, every: list[Path]) -> str:
-    """The end of its path, as in asset/test, or all of it where that is another set's too."""
-    ends = [path.parts[-2:] for path in {path.resolve() for path in every}]
-    parts = prefix.resolve().parts
-    return Path(*parts[-2:] if ends.count(parts[-2:]) == 1 else parts).as_posix().removesuffix(".source")
+def _titled(sets: list[Path]) -> dict[str, Path]:
+    """Each prefix by the end of its path, as in asset/test, or by all of it where that is another set's too."""
+    prefixes = dict.fromkeys(Path(str(path).removesuffix(".source").removesuffix(".")).resolve() for path in sets)
+    ends = [prefix.parts[-2:] for prefix in prefixes]
+    return {
+        (Path(*end) if ends.count(end) == 1 else prefix).as_posix(): prefix
+        for prefix, end in zip(prefixes, ends, strict=True)
+    }
