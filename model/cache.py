@@ -8,8 +8,8 @@ from typing import NamedTuple
 from editnts.model.change import Change
 from editnts.model.sentence import Replacement, Sentence
 
-MAX_CHANGES = 16
-"""A sentence with more is not kept, which bounds the size of an entry."""
+MAX_CHANGES, MAX_CHARACTERS = 16, 500
+"""A sentence with more changes, or more old and new text in them, is not kept. This bounds the size of an entry."""
 
 
 class _Entry(NamedTuple):
@@ -43,7 +43,8 @@ class SentenceCache:
 
     def keep(self, sentence: Sentence) -> None:
         assert sentence.outcomes is not None
-        if not self._size or len(sentence.placed) > MAX_CHANGES:
+        characters = sum(change.end - change.start + len(change.text) for change in sentence.placed)
+        if not self._size or len(sentence.placed) > MAX_CHANGES or characters > MAX_CHARACTERS:
             return
         placed = {change: _relative(sentence, change) for change in sentence.placed}
         key = _key(sentence)

@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from editnts.model.cache import SentenceCache
 from editnts.model.free_plan import FreePlan
@@ -85,7 +85,10 @@ class Editor:
             for sentence in new:
                 open_sentence(sentence, self.parts, screened=not every_candidate)
                 sentence.outcomes = None if sentence.row else [[]]
-            searched.extend([self._edit_batch(batch, inputs, runtime) for batch, inputs in self.batches(new)])
+            batches = self.batches(new)
+            while group := list(islice(batches, self.layout.max_share if self.layout.bucket == 1 else 1)):
+                encoded = [(batch, inputs["words"].shape[1], *runtime.encode(inputs)) for batch, inputs in group]
+                searched.extend([self._search(runtime, *found) for found in encoded])
             for sentence in () if every_candidate else new:
                 self._cache.keep(sentence)
             spent.append(time.perf_counter() - began)
@@ -105,10 +108,9 @@ class Editor:
                 batch = bucket[first : first + size]
                 yield batch, encoder_inputs([sentence.row for sentence in batch if sentence.row], width)
 
-    def _edit_batch(self, batch: list[Sentence], inputs: Arrays, runtime: Runtime) -> float:
-        """Returns the seconds that the search took."""
-        memory, critic = runtime.encode(inputs)
-        began, width = time.perf_counter(), inputs["words"].shape[1]
+    def _search(self, runtime: Runtime, batch: list[Sentence], width: int, memory: Any, critic: Any) -> float:
+        """Returns the seconds that it took."""
+        began = time.perf_counter()
         plans = [self._plan(s, r * width, None if critic is None else critic[r].tolist()) for r, s in enumerate(batch)]
         search(plans, runtime, memory, self.parts.vocabulary)
         for sentence, plan in zip(batch, plans, strict=True):

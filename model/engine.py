@@ -27,10 +27,9 @@ class Engine(Editor):
         parts = read_bundle(folder)
         threads = threads or min(cpu_limit(), MAX_THREADS)
         runtime = OnnxRuntime(folder, parts.manifest.network.hidden_size, device, threads)
-        if runtime.device == "cuda":
-            layout = Layout(runtime, bucket=32, max_batch_pieces=16_384)
-        elif parts.manifest.search.mode == "free":  # it takes a call for every step, which only a batch can pay for
-            layout = Layout(runtime)
+        # A free search takes a call for every step, which only a batch can pay for.
+        if runtime.device == "cuda" or parts.manifest.search.mode == "free":
+            layout = Layout.batched(runtime)
         else:  # on a CPU one sentence fills the matrix units as well as many do, and needs no padding
             alone = threads == 1 or critic  # a language model has threads of its own
             layout = Layout(runtime, bucket=1, lanes=() if alone else [runtime.on_one_thread()] * threads)

@@ -53,9 +53,7 @@ class OnnxRuntime:
         import onnxruntime
 
         self._ort = onnxruntime
-        step = None if device == "cpu" else self._cuda_session(folder / STEP_GRAPH)
-        if device == "cuda" and step is None:
-            raise DeviceError("cuda needs an NVIDIA GPU, a driver for CUDA 13 and the `gpu` extra; use cpu or auto")
+        step = None if device == "cpu" else self._cuda_session(folder / STEP_GRAPH, required=device == "cuda")
         self.device = "cuda" if step else "cpu"
         self._step = step or self._session(folder / STEP_GRAPH, "cpu", 1)
         self._encoder_path = folder / (encoder or ENCODER_GRAPHS[self.device])
@@ -100,18 +98,25 @@ class OnnxRuntime:
         options.add_session_config_entry("session.force_spinning_stop", "1")
         return self._ort.InferenceSession(path, options, providers=[_PROVIDERS[device]], enable_fallback=False)
 
-    def _cuda_session(self, path: Path) -> Any:
+    def _cuda_session(self, path: Path, *, required: bool) -> Any:
         """None without a usable GPU. ONNX Runtime itself would only log that, and run on the CPU."""
-        if _PROVIDERS["cuda"] not in self._ort.get_available_providers():
-            return None
-        self._ort.set_default_logger_severity(_FATAL)
-        if _installed("nvidia-cudnn-cu13"):
-            self._ort.preload_dlls()
-        try:
-            session = self._session(path, "cuda", 1)
-        except Exception:  # the libraries are there but the GPU is not; the bindings raise no narrower type
-            return None
-        return session if _PROVIDERS["cuda"] in session.get_providers() else None
+        cause = ""
+        if _PROVIDERS["cuda"] in self._ort.get_available_providers():
+            self._ort.set_default_logger_severity(_FATAL)
+            if _installed("nvidia-cudnn-cu13"):
+                self._ort.preload_dlls()
+            try:
+                session = self._session(path, "cuda", 1)
+            except Exception as error:  # such as no GPU, or a full one; the bindings raise no narrower type
+                cause = f". ONNX Runtime says: {error}"
+            else:
+                if _PROVIDERS["cuda"] in session.get_providers():
+                    return session
+        if required:
+            raise DeviceError(
+                f"cuda needs an NVIDIA GPU, a driver for CUDA 13 and the `gpu` extra; use cpu or auto{cause}"
+            )
+        return None
 
 
 def _installed(distribution: str) -> bool:

@@ -15,7 +15,7 @@ from editnts.model.editor import Editor
 from editnts.model.engine import Engine
 from editnts.model.layout import Layout
 from editnts.model.options import Options
-from editnts.model.runtime import ENCODER_GRAPHS, STEP_GRAPH, OnnxRuntime
+from editnts.model.runtime import ENCODER_GRAPHS, STEP_GRAPH, OnnxRuntime, _installed
 
 ROOT = Path(__file__).parent.parent
 # Standard float operators. Add one only if ONNX Runtime's docs/OperatorKernels.md lists a CUDA kernel for it.
@@ -42,13 +42,16 @@ def test_cuda_without_a_gpu_is_an_error_and_auto_is_quiet(capfd):
     assert capfd.readouterr() == ("", "")
 
 
-@pytest.mark.skipif(not shutil.which("nvidia-smi"), reason="needs a GPU")
+@pytest.mark.skipif(
+    not (shutil.which("nvidia-smi") and _installed("nvidia-cudnn-cu13")), reason="needs a GPU and the gpu extra"
+)
 @pytest.mark.parametrize("beam_size", [1, 4])
 def test_cuda_agrees_with_the_cpu(simplifier, beam_size):
     check_agreement(Engine(device="cuda"), simplifier, beam_size)
 
 
 def test_the_cuda_graph_and_its_padded_batches_agree_with_the_cpus_when_run_on_one(simplifier):
+    """A CPU folds the casts away, so this does not test fp16 rounding."""
     parts = read_bundle(DEFAULT_BUNDLE)
     runtime = OnnxRuntime(DEFAULT_BUNDLE, parts.manifest.network.hidden_size, "cpu", 1, ENCODER_GRAPHS["cuda"])
     check_agreement(Editor(parts, Layout(runtime, bucket=32)), simplifier, 4)

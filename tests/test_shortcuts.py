@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 
 import pytest
 from hypothesis import given, settings
@@ -86,6 +87,14 @@ def test_a_repeated_sentence_is_encoded_once_until_others_push_it_out(quick, enc
     assert calls_for("Utilize the first form.") == 1
 
 
+@pytest.mark.parametrize(("wording", "calls"), [("ab", 1), ("ab " * 66, 2)])
+def test_a_sentence_with_much_changed_text_is_not_kept(quick, encoded, wording, calls):
+    options = Options(glossary={"x": wording})
+    for _ in range(2):
+        quick.simplify(["We utilize x, and x, and x."], options)
+    assert len(encoded) == calls
+
+
 def test_no_cache_means_none(plain, encoded):
     plain.simplify([SENTENCE], Options())
     plain.simplify([SENTENCE], Options())
@@ -118,8 +127,32 @@ def test_a_fault_on_any_thread_reaches_the_caller_and_stops_the_rest():
         done.extend(items)
 
     with pytest.raises(ValueError, match="broken"):
-        Layout(None, lanes=["first", "second"]).share_out(work, range(100))
+        Layout(None, lanes=["first", "second"], max_share=1).share_out(work, range(100))
     assert len(done) == 1
+
+
+@given(st.integers(0, 200), st.integers(0, 4))
+def test_lanes_do_each_item_once_in_shares_of_a_bounded_size(count, lanes):
+    shares = []
+    Layout(None, lanes=[None] * lanes).share_out(lambda items, _: shares.append(items), range(count))
+    assert sorted(item for share in shares for item in share) == list(range(count))
+    assert lanes < 2 or max(map(len, shares)) <= 16
+
+
+def test_no_lane_works_on_after_a_thread_fails_to_start(monkeypatch):
+    started, start, failed = [], threading.Thread.start, threading.Event()
+
+    def start_one(thread):
+        if started:
+            failed.set()
+            raise RuntimeError("can't start new thread")
+        started.append(thread)
+        start(thread)
+
+    monkeypatch.setattr(threading.Thread, "start", start_one)
+    with pytest.raises(RuntimeError, match="new thread"):
+        Layout(None, lanes=[None] * 3).share_out(lambda *_: (failed.wait(30), time.sleep(0.01)), range(100))
+    assert not started[0].is_alive()
 
 
 def test_a_quick_start_spares_scipy_but_leaves_it_importable(tmp_path):

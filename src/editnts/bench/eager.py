@@ -10,6 +10,7 @@ from editnts.bench.in_process import GREEDY
 from editnts.bench.sentences import spaced
 from editnts.bench.timing import Group, System, Unavailable, alone_and_together, child_process, timer
 from editnts.model.editor import Editor
+from editnts.model.layout import Layout
 
 TITLE = "our network, eager torch"
 PACKAGES = ("onnx", "safetensors", "torch", "transformers")
@@ -47,4 +48,4 @@ def _editor(bundle: Path, device: str, threads: int) -> Editor:
     parts, weights = load_model(bundle)
     network = EditNTS(parts).eval()
     network.load_state_dict(weights)
-    return Editor(parts, TorchRuntime(network.to(device)))
+    return Editor(parts, Layout.batched(TorchRuntime(network.to(device))))

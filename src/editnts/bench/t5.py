@@ -105,6 +105,7 @@ def _translator(folder: Path, device: str, inter_threads: int, intra_threads: in
 
     if device == "cuda" and not ctranslate2.get_cuda_device_count():
         raise Unavailable("this build of CTranslate2 cannot use the GPU")
+    compute_type = "int8_float16" if device == "cuda" else "int8"
     return ctranslate2.Translator(
-        str(folder), device, compute_type="int8", inter_threads=inter_threads, intra_threads=intra_threads
+        str(folder), device, compute_type=compute_type, inter_threads=inter_threads, intra_threads=intra_threads
     )
