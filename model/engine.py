@@ -11,7 +11,7 @@ from editnts.model.runtime import OnnxRuntime
 from editnts.model.threads import cpu_limit
 
 MAX_THREADS = 8
-"""Python is about a quarter of a sentence's work and runs on one core at a time, so more would only wait."""
+"""Python is about a third of a sentence's work and runs on one core at a time, so more would only wait."""
 
 
 class Engine(Editor):

@@ -74,10 +74,11 @@ def test_the_table_scores_the_saved_outputs_of_a_run_that_saw_no_test_sentence(h
     assert len(pairs) == 240
     assert not set(pairs) & set(TEST)
     test, run = read_set(home / "a|b/test"), home / "first/seed-0/paper"
-    (outputs,) = (run / "outputs").iterdir()
+    (outputs,) = run.glob("outputs/*.default.txt")
     assert table["EditNTS"]["SARI"] == f"{test.score(test.read_outputs(outputs)).sari:.2f}"
     assert table["EditNTS"]["Pairs"] == str(json.loads((run / "run.json").read_text())["data"]["pairs"])
-    assert (table["Copy the input"]["Same %"], table["Copy the input"]["Words"]) == ("100.0", "5.0")
+    assert [table["Copy the input"][column] for column in ("Same %", "New %", "Words")] == ["100.0", "0.0", "5.0"]
+    assert float(table["EditNTS, request delete = 10"]["Words"]) < float(table["EditNTS, request add = 10"]["Words"])
     assert {"NTS (not yet trained)", r"**a\|b/test**"} < table.keys()
 
 

@@ -127,7 +127,7 @@ class NTSSettings(Section):
 
 class Recipe(Section):
     format: Literal[1]
-    name: str
+    name: str = Field(min_length=1)
     version: str = "1"
     licence: str | None = None
     network: NetworkSettings | None = Field(default=None, description="With --init it is the bundle's.")

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from pydantic import PositiveFloat, PositiveInt
 
 from editnts.model.errors import FileError
-from editnts.model.options import Device
+from editnts.model.options import Device, parse_options
 from editnts.model.settings import Section
 from editnts.training import loop
 from editnts.training.checkpoint import RECORD, read_record, read_versioned
@@ -114,12 +114,13 @@ class Comparison:
         """Named for the set's sentences too, so that a set that has changed gets new outputs."""
         found = self.sets[title]
         digest = hashlib.sha256("\n".join(found.sources).encode()).hexdigest()[:8]
-        return self.run_folder(row.recipe, seed) / "outputs" / f"{digest}.{row.hypothesis}.txt"
+        return self.run_folder(row.recipe, seed) / "outputs" / f"{digest}.{row.favoured or row.hypothesis}.txt"
 
     def _write_outputs(self, row: Row, seed: int) -> None:
+        options = parse_options({"format": "lines", "weights": {row.favoured: 10} if row.favoured else {}})
         for title, found in self.sets.items():
             if not (path := self.outputs_file(row, seed, title)).exists():
-                simplify = load_run(self.run_folder(row.recipe, seed), self._device, hypothesis=row.hypothesis)
+                simplify = load_run(self.run_folder(row.recipe, seed), self._device, options, row.hypothesis)
                 replace_file(path, "".join(f"{line}\n" for line in simplify(found.sources)).encode())
 
     def _profile(self, name: str) -> Recipe:

@@ -10,6 +10,8 @@ class Row(NamedTuple):
     """The papers' SARI on the TurkCorpus test set. D is Dong et al. (2019), and C is Cooper and Shardlow (2020)."""
     wikismall: str = ""
     hypothesis: Literal["default", "sari", "bleu"] = "default"
+    favoured: str | None = None
+    """The operation that gets a request's weight of 10."""
 
 
 # D's ablations (Table 8) are on Newsela only, and its loss weights (Table 7) have a mean length there and no SARI.
@@ -18,9 +20,10 @@ ROWS = (
     Row("EditNTS, no POS tags", "paper-no-tags", "31.27 N"),
     Row("EditNTS, no attention", "paper-no-attention", "30.95 N"),
     Row("EditNTS, no interpreter", "paper-no-interpreter", "30.13 N"),
-    Row("EditNTS, ADD × 10", "paper-add", "25.2 words N"),
-    Row("EditNTS, KEEP × 10", "paper-keep", "21.5 words N"),
-    Row("EditNTS, DELETE × 10", "paper-delete", "15.8 words N"),
+    Row("EditNTS, loss on ADD × 10", "paper-add", "25.2 words N"),
+    Row("EditNTS, loss on KEEP × 10", "paper-keep", "21.5 words N"),
+    Row("EditNTS, loss on DELETE × 10", "paper-delete", "15.8 words N"),
+    *(Row(f"EditNTS, request {op} = 10", "paper", favoured=op) for op in ("add", "keep", "delete")),
     Row("Seq-Label", "seq-label", "37.08 D", "30.50 D"),
     Row("NTS", "nts", "29.13 C", "13.61 D"),
     Row("NTS, hypothesis by SARI", "nts", hypothesis="sari"),

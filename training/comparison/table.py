@@ -11,14 +11,14 @@ from editnts.training.comparison.systems import ASSET, RELEASED, ROWS, TURK, WIK
 from editnts.training.evaluation import EvaluationSet
 
 COLUMNS = (
-    *("System", "Pairs", "Epochs", "SARI", "Add", "Keep", "Delete", "BLEU", "FKGL", "Same %", "Words"),
+    *("System", "Pairs", "Epochs", "SARI", "Add", "Keep", "Delete", "BLEU", "FKGL", "Same %", "New %", "Words"),
     *("SARI less EditNTS's", "Paper"),
 )
 _KEY = (
     "Pairs are those trained on, after the system's own filters. Epochs are those of the weights that validation "
-    "chose, then all that were run. Same % is the share of outputs that equal their input, and Words is their mean "
-    "length. SARI less EditNTS's is a 95% interval from a paired bootstrap over sentences, so it leaves out the noise "
-    "between seeds."
+    "chose, then all that were run. Same % is the share of outputs that equal their input, New % the share of their "
+    "words that it lacks, and Words their mean length. SARI less EditNTS's is a 95% interval from a paired bootstrap "
+    "over sentences, so it leaves out the noise between seeds."
 )
 _PAPERS_KEY = (
     "Paper is SARI by the authors' own scorer, after training on their whole corpus. D: Dong et al., trained on "
@@ -72,8 +72,11 @@ def _cells(entry: _Entry, test: EvaluationSet, reference: Tallies | None) -> lis
     if entry.outputs is None:
         return [f"{entry.title} (not yet trained)", *[""] * (len(COLUMNS) - 2), entry.paper]
     scores = test.score(entry.outputs)
-    words = fmean(sum(map(is_word, words_of(output))) for output in entry.outputs)
-    figures = scores.add, scores.keep, scores.delete, scores.bleu, scores.fkgl, scores.unchanged, words
+    written = [list(filter(is_word, words_of(output))) for output in entry.outputs]
+    known = (set(words_of(source)) for source in test.sources)
+    new = [word not in old for words, old in zip(written, known, strict=True) for word in words]
+    wording = 100 * fmean(new) if new else None, fmean(map(len, written))
+    figures = scores.add, scores.keep, scores.delete, scores.bleu, scores.fkgl, scores.unchanged, *wording
     interval = () if reference is None else difference(tallies(test, entry.outputs), reference)
     return [
         *(entry.title, entry.pairs, entry.epochs, f"{scores.sari:.2f}"),
@@ -90,7 +93,7 @@ def _setting(comparison: Comparison) -> str:
     stand_ins = f" Vectors trained on the corpus stand in for {missing}." if missing else ""
     return (
         f"Each system trained with {how}, on the same {plan.pairs:,} pairs. CombiNMT had what refinement with "
-        f"{plan.refiners[0]} left of them.{stand_ins}"
+        f"{' and '.join(filter(None, plan.refiners))} left of them.{stand_ins}"
     )
 
 
