@@ -294,6 +294,55 @@ def test_weights_move_the_result_and_decisions_survive(page):
     assert copied(page) == "Bring a coat. Tell your physician before the visit."
 
 
+def test_a_decision_stays_with_its_copy_of_a_repeated_sentence(page):
+    kept = "Tell your physician before the visit."
+    simplify(page, f"{HARD} Bring a coat. {HARD}")
+    press(page, "End", "ArrowLeft", "r")
+    for text, expected in [
+        (f"{HARD} Bring a hat. {HARD} Bring a coat. {HARD}", f"{PLAIN} Bring a hat. {PLAIN} Bring a coat. {kept}"),
+        (f"Bring a coat. {HARD} Bring a bag.", f"Bring a coat. {kept} Bring a bag."),
+    ]:
+        page.click("#show-source")
+        simplify(page, text)
+        assert copied(page) == expected
+
+
+def test_a_glossary_entry_that_a_decision_holds_off_is_pointed_out(page):
+    simplify(page, HARD)
+    change(page, "physician").press("r")
+    unfold(page, "Glossary")
+    page.fill("#glossary-term", "physician")
+    page.fill("#glossary-wording", "nurse")
+    press(page, "Enter")
+    expect(page.locator("#toast")).to_contain_text("keep the glossary out of 1 sentence, from “Notify your")
+    assert copied(page) == "Tell your physician before the visit."
+    unfold(page, "this sentence")
+    page.click("#reset-sentence")
+    assert copied(page) == "Tell your nurse before the visit."
+
+
+def test_a_run_cancelled_before_it_is_sent_leaves_no_progress_and_copying_warns(page):
+    simplify(page, HARD)
+    page.evaluate("""async () => {
+        document.querySelector("[value=light]").click();
+        document.getElementById("cancel").click();
+        await new Promise((resolve) => setTimeout(resolve, 300));
+    }""")
+    assert page.get_attribute("#tracked", "aria-busy") is None
+    assert copied(page) == PLAIN
+    expect(page.locator("#toast")).to_contain_text("from your earlier settings")
+
+
+def test_ones_own_wording_keeps_the_line_ends_of_its_sentence(page):
+    content = b"Rest.\r\n\r\nTake it prior to noon and\nthen rest.\n"
+    upload(page, "#file", "mixed.txt", content)
+    settled(page)
+    change(page, "prior to").press("w")
+    page.get_by_label("Write it your own way").fill("Take it by noon and\nthen rest.")
+    page.get_by_role("button", name="Use my wording").click()
+    assert downloaded(page, "#download")[1].read_bytes() == content.replace(b"prior to", b"by")
+
+
 def test_a_late_reply_never_replaces_a_newer_one(page):
     simplify(page, HARD)
     # Even a request that ignores its abort signal.

@@ -3,7 +3,7 @@
 import { Decisions } from "./decisions.js";
 import { byId, onPick } from "./elements.js";
 import { checkSize, copy, download } from "./files.js";
-import { counted } from "./phrases.js";
+import { counted, oneLine } from "./phrases.js";
 import { Problem } from "./problems.js";
 import { Review } from "./review.js";
 import { startReviewing } from "./reviewing.js";
@@ -16,6 +16,7 @@ import { protect, terms } from "./terms-panel.js";
 import { currentView, showView } from "./views.js";
 
 const PAUSE_MS = 200;
+const EXCERPT = 40;
 
 let decisions = new Decisions();
 let review = null;
@@ -50,17 +51,30 @@ async function run(view, pauseMs = 0) {
     checkSize(new Blob([text]).size, "Your text");
     onPart(null);
     await new Promise((resolve) => setTimeout(resolve, pauseMs));
+    signal.throwIfAborted(); // or its progress would show, with no run left to hide it
     const suggestions = await suggest(text, options, { signal, onPart, onWait });
     signal.throwIfAborted();
-    review = new Review(text, options, suggestions, decisions);
+    const earlier = review ? JSON.parse(reviewed).glossary : {};
+    review = new Review(text, options, suggestions, decisions, review);
     reviewed = JSON.stringify(options);
     stop();
     startReviewing(review);
     present(view ?? currentView());
     speak(`${counted(review.tally().all, "change")} to review.`);
+    noteHeldOff(Object.keys(options.glossary).filter((term) => options.glossary[term] !== earlier[term]));
   } catch (problem) {
     if (!signal.aborted) fail(problem);
   }
+}
+
+// A glossary term is no longer marked as hard, so nothing else would show that it is still there.
+function noteHeldOff(newTerms) {
+  const held = review.holdingOff(newTerms);
+  if (!held.length) return;
+  toast(
+    `Your earlier decisions keep the glossary out of ${counted(held.length, "sentence")}, ` +
+      `from “${oneLine(held[0].source.slice(0, EXCERPT))}…”. To let it in, use “Reset this sentence”.`,
+  );
 }
 
 function fail(problem) {
@@ -114,19 +128,21 @@ const handingOver = (give) =>
     saved = result;
   });
 
-function undecided() {
+// After a run has failed the result can still be taken, or the work would be lost with the service.
+function cautions() {
   const { open } = review.tally();
-  return open ? ` It includes ${counted(open, "change")} that you have not checked.` : "";
+  const stale = isFresh() ? "" : " It is from your earlier settings.";
+  return stale + (open ? ` It includes ${counted(open, "change")} that you have not checked.` : "");
 }
 
 byId("copy").onclick = handingOver(async (result) => {
   await copy(result);
-  toast(`Copied.${undecided()}`);
+  toast(`Copied.${cautions()}`);
 });
 byId("download").onclick = handingOver((result) => {
   const [name, content] = asFile(result, review.format);
   download(name, content);
-  toast(`Downloaded “${name}”.${undecided()}`);
+  toast(`Downloaded “${name}”.${cautions()}`);
 });
 
 byId("simplify").onclick = byId("show-changes").onclick = () => open("changes");

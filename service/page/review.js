@@ -1,6 +1,7 @@
 // One run's suggestions with the person's decisions laid over them. It knows nothing of the page.
 
 import { applied, byPlace, clash, overlap, standingPieces, touches } from "./changes.js";
+import { keysFor } from "./decisions.js";
 
 const MAX_SENTENCE_WORDS = 25; // as in model/remaining.py
 
@@ -10,15 +11,14 @@ export class Review {
   #decisions;
   #protected;
 
-  constructor(text, options, { sentences, whole }, decisions) {
+  constructor(text, options, { sentences, whole }, decisions, previous) {
     Object.assign(this, { text, format: options.format, sentences, whole });
     this.#decisions = decisions;
     this.#protected = patternFor(options.protect);
-    const seen = new Map();
+    const sources = sentences.map(({ start, end }) => text.slice(start, end));
+    const keys = keysFor(sources, previous?.sentences ?? []);
     sentences.forEach((sentence, index) => {
-      const source = text.slice(sentence.start, sentence.end);
-      seen.set(source, (seen.get(source) ?? 0) + 1);
-      this.#settle(Object.assign(sentence, { index, source, key: `${seen.get(source)} ${source}` }));
+      this.#settle(Object.assign(sentence, { index, source: sources[index], key: keys[index] }));
     });
   }
 
@@ -48,6 +48,17 @@ export class Review {
 
   isDecided(sentence) {
     return Boolean(this.#decisions.get(sentence.key));
+  }
+
+  // The sentences in which a decision holds off a suggestion for one of these terms.
+  holdingOff(terms) {
+    const pattern = patternFor(terms);
+    const same = (one, other) => JSON.stringify(one.pieces) === JSON.stringify(other.pieces);
+    return this.sentences.filter((sentence) => {
+      if (!pattern || !this.isDecided(sentence)) return false;
+      const held = sentence.suggested.filter((change) => !sentence.changes.some((other) => same(change, other)));
+      return held.some((change) => touchesTerm(change, sentence.source, pattern));
+    });
   }
 
   decide(sentence, change, verdict) {
@@ -102,14 +113,18 @@ export class Review {
     if (change.pieces.some((piece) => this.text.slice(start + piece.start, start + piece.end) !== piece.old))
       return false;
     if (!this.#protected || change.own || change.verdict === "rejected") return true;
-    const found = [...source.matchAll(this.#protected)];
-    return !found.some(({ 0: term, index }) => touches(change, { start: index, end: index + term.length }));
+    return !touchesTerm(change, source, this.#protected);
   }
 }
 
 export const wordingOf = (sentence, changes = sentence.changes) => applied(sentence.source, standingPieces(changes));
 
 const ruled = (changes, verdict) => changes.map((change) => ({ ...change, verdict }));
+
+const touchesTerm = (change, source, pattern) =>
+  [...source.matchAll(pattern)].some(({ 0: term, index }) =>
+    touches(change, { start: index, end: index + term.length }),
+  );
 
 function stillHard(sentence, mark) {
   if (mark.kind === "long_sentence") {

@@ -191,5 +191,8 @@ byId("accept-all").onclick = () => {
     "Accepted.",
   );
 };
-onSubmit("own", () => choose(rewriting(place.sentence.source, withLineEnds(byId("own-wording").value))));
+onSubmit("own", () => {
+  const { source } = place.sentence;
+  choose(rewriting(source, withLineEnds(byId("own-wording").value, source)));
+});
 onSubmit("mend", (form) => addEntry(wordsHere(), byId("mend-wording").value, form));

@@ -7,6 +7,7 @@ import { Problem } from "./problems.js";
 
 const FORMATS = { txt: "text", text: "text", md: "markdown", markdown: "markdown", html: "html", htm: "html" };
 const EXTENSIONS = { markdown: "md", html: "html" };
+const LINE_END = /\r\n?|\n/;
 
 export const EXAMPLE = `Before your knee operation
 
@@ -26,9 +27,9 @@ export function sourceText() {
   return box.value === opened?.shown ? opened.text : withLineEnds(box.value);
 }
 
-// Gives typed text the line ends of the opened file.
-export function withLineEnds(typed) {
-  return typed.replaceAll("\n", opened?.text.match(/\r\n?|\n/)?.[0] ?? "\n");
+// Gives typed text the line ends of the text that it replaces, or else of the opened file.
+export function withLineEnds(typed, replaced = "") {
+  return typed.replaceAll("\n", (replaced.match(LINE_END) ?? opened?.text.match(LINE_END))?.[0] ?? "\n");
 }
 
 // The name and the content of the file to save.
