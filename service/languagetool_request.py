@@ -65,7 +65,10 @@ def read_form(query: bytes, body: bytes) -> CheckForm:
     """As on LanguageTool's own server, a field may also stand in the address."""
     try:
         fields = parse_qsl(
-            (b"%b&%b" % (query, body)).decode(), keep_blank_values=True, errors="strict", max_num_fields=MAX_FIELDS
+            b"&".join(filter(None, (query, body))).decode(),
+            keep_blank_values=True,
+            errors="strict",
+            max_num_fields=MAX_FIELDS,
         )
     except UnicodeDecodeError:
         raise Refusal("bad_request", "The form is not UTF-8.") from None

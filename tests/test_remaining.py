@@ -6,6 +6,7 @@ from editnts.model.change import kind_of, make_change
 from editnts.model.documents import blocks
 from editnts.model.english import English
 from editnts.model.errors import FileError
+from editnts.model.house_style import HouseStyle
 from editnts.model.options import Options
 from editnts.model.reading import Reading
 from editnts.model.reply import Reply
@@ -19,7 +20,8 @@ def remaining(english, text, *rules):
     reading, reply = Reading(block.text, english), Reply(text, Options())
     entries = [Entry(*(tuple(side.split()) for side in rule.split(">"))) for rule in rules]
     changes = [make_change(reading, reading.words.index(entry.old[0]), entry, kind_of(entry)) for entry in entries]
-    reply.add(Sentence(block, 0, reading, Options(), bytearray(len(text)), outcomes=[changes]))
+    free = bytearray(len(text))
+    reply.add(Sentence(block, 0, reading, Options(), HouseStyle.of(Options()), "us", free, free, outcomes=[changes]))
     return [text[item.start : item.end] for item in reply.result("").remaining]
 
 

@@ -120,7 +120,7 @@ def test_held_out_sentences_are_dropped_and_glove_is_loaded(tmp_path):
 
 
 def test_a_bundle_goes_through_torch_and_comes_back_the_same(tmp_path):
-    assert export(DEFAULT_BUNDLE, tmp_path)["encoder.float.onnx"] < 1e-4
+    assert export(DEFAULT_BUNDLE, tmp_path)["encoder.float.onnx"] < 2e-3  # its weights are rounded to fp16
     before, after = load_model(DEFAULT_BUNDLE)[1], load_model(tmp_path)[1]
     assert all(torch.allclose(before[name], after[name], atol=1e-6) for name in before)
 

@@ -34,7 +34,8 @@ def _both_ways(lstm: nn.LSTM, x: Tensor, lengths: Tensor) -> tuple[Tensor, tuple
     def mirrored(steps: Tensor) -> Tensor:
         return steps.flatten(0, 1).index_select(0, mirror).view(steps.shape)
 
-    x, zeros, weights = x.transpose(0, 1), x.new_zeros(1, len(x), lstm.hidden_size), [*lstm.parameters()]
+    x, zeros = x.transpose(0, 1), x.new_zeros(1, len(x), lstm.hidden_size)
+    weights: list[Tensor] = [*lstm.parameters()]
     forth, back = (
         torch.lstm(read, (zeros, zeros), own, True, 1, 0.0, True, False, False)
         for read, own in ((x, weights[:4]), (mirrored(x), weights[4:]))

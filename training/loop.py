@@ -39,7 +39,7 @@ def train(
     folder.mkdir(parents=True, exist_ok=True)
     if (folder / CHECKPOINT).exists():
         trainer.resume(folder)
-    record = {
+    record: dict[str, Any] = {
         "recipe": recipe.model_dump(exclude_defaults=True),
         "data": system.counts,
         "planned_steps": trainer.steps,
@@ -69,7 +69,7 @@ def train(
         validate(planned=True)
     paused = False
     with Progress(console=console) as progress:
-        bar = progress.add_task("Training", total=1, completed=trainer.share_done)
+        bar = progress.add_task("Training", total=1)
         while trainer.share_done < 1 and not paused:
             for batch in trainer.rest_of_epoch():
                 for name, loss in trainer.learn(batch).items():

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from logging import ERROR
 from functools import partial
 from typing import Any
 
@@ -21,7 +22,7 @@ TOKENS_PER_BATCH = {"cpu": 2048, "cuda": 16384}
 def _loading(name: str) -> Iterator[None]:
     """Keeps the library from listing the weights of a head that is left out on purpose."""
     verbosity = logging.get_verbosity()
-    logging.set_verbosity(logging.ERROR)
+    logging.set_verbosity(ERROR)
     try:
         yield
     except Exception as error:  # the hub, safetensors and tokenizers each raise types of their own

@@ -70,7 +70,8 @@ class Translator(nn.Module):
 
     def step(self, memory: Memory, state: State, embedded: Tensor) -> tuple[State, Tensor]:
         """The next state, and the attention's scores: [sentences, rows a sentence, words]."""
-        x, new = torch.cat([embedded, state[-1]], -1), []  # input feeding
+        x = torch.cat([embedded, state[-1]], -1)  # input feeding
+        new: State = []
         for n, cell in enumerate(self.decoder):
             x, c = cell(self.dropout(x) if n else x, (state[2 * n], state[2 * n + 1]))
             new += x, c
@@ -137,7 +138,8 @@ class Translator(nn.Module):
             if done.any():
                 for row in done.nonzero()[:, 0].tolist():
                     reached = trail[row * size : (row + 1) * size][scores[row].isfinite()].tolist()
-                    found[live[row]] = [self._words(sources[live[row]], steps) for steps in reached]
+                    place = int(live[row])
+                    found[place] = [self._words(sources[place], steps) for steps in reached]
                 rows = (~done).repeat_interleave(size)
                 live, scores, memory = live[~done], scores[~done], Memory(*(part[~done] for part in memory))
                 words, trail, parents = words[rows], trail[rows], parents[rows]
