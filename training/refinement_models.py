@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from logging import ERROR
 from functools import partial
+from logging import ERROR
 from typing import Any
 
 import torch
