@@ -20,7 +20,7 @@ class Limits(BaseModel):
     max_depth: PositiveInt = 200
     max_queue_requests: PositiveInt = 128
     max_queue_bytes: PositiveInt = 2**21
-    max_batch_sentences: PositiveInt = 16
+    max_batch_sentences: PositiveInt = 32
     max_request_s: Seconds = 300
     max_transfer_s: Seconds = 30
 

@@ -34,7 +34,7 @@ def serve(
     max_depth: Annotated[int | None, _limit("How deep markup may nest.", "200")] = None,
     max_queue_requests: Annotated[int | None, _limit("Requests admitted at once.", "128")] = None,
     max_queue_bytes: Annotated[int | None, _limit("Work admitted at once, as bytes × beam.", "2097152")] = None,
-    max_batch_sentences: Annotated[int | None, _limit("Sentences that the model edits together.", "16")] = None,
+    max_batch_sentences: Annotated[int | None, _limit("Sentences that the model edits together.", "32")] = None,
     max_request_s: Annotated[float | None, _limit("Seconds from admission to the result.", "300")] = None,
     max_transfer_s: Annotated[float | None, _limit("Seconds to send a request, or to read a reply.", "30")] = None,
 ) -> None:
