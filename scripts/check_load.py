@@ -36,6 +36,12 @@ MEMORY_CAP_MB = 1000
 LONG_SHARE = 0.01
 LONG_SENTENCES = 100
 STALLS = [b"", b"POST /simplify HTTP/1.1\r\nHo", message("/simplify", {"text": "x" * 100_000})[:-1]]
+# LanguageTool's form has rules between its fields, and JSON inside one, so a form that fits the schema may be refused.
+SCHEMATHESIS_CONFIG = """
+[[operations]]
+include-path = "/v2/check"
+checks.positive_data_acceptance.expected-statuses = [200, 400]
+"""
 
 
 def sentences(source: Path | None) -> Iterator[str]:
@@ -235,6 +241,7 @@ def schema(report: Report, examples: int) -> None:
     env = {**os.environ, "EDITNTS_MAX_TERMS": "50", "EDITNTS_MAX_TEXTS": "50"}
     with service(env=env) as running, tempfile.TemporaryDirectory() as folder:
         url = f"http://{HOST}:{running.port}/openapi.json"
+        Path(folder, "schemathesis.toml").write_text(SCHEMATHESIS_CONFIG)
         done = subprocess.run([*command, url], cwd=folder, env={**os.environ, "NO_PROXY": HOST}, timeout=1800)
         report.check(done.returncode == 0, "schemathesis")
         report.check(call(running.port, "/health")[0] == 200, "healthy afterwards")
