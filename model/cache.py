@@ -43,8 +43,9 @@ class SentenceCache:
 
     def keep(self, sentence: Sentence) -> None:
         assert sentence.outcomes is not None
-        characters = sum(change.end - change.start + len(change.text) for change in sentence.placed)
-        if not self._size or len(sentence.placed) > MAX_CHANGES or characters > MAX_CHARACTERS:
+        if not self._size or len(sentence.placed) > MAX_CHANGES:
+            return
+        if sum(change.end - change.start + len(change.text) for change in sentence.placed) > MAX_CHARACTERS:
             return
         placed = {change: _relative(sentence, change) for change in sentence.placed}
         key = _key(sentence)

@@ -86,7 +86,7 @@ class Editor:
                 open_sentence(sentence, self.parts, screened=not every_candidate)
                 sentence.outcomes = None if sentence.row else [[]]
             batches = self.batches(new)
-            while group := list(islice(batches, self.layout.max_share if self.layout.bucket == 1 else 1)):
+            while group := list(islice(batches, self.layout.batches_at_once)):
                 encoded = [(batch, inputs["words"].shape[1], *runtime.encode(inputs)) for batch, inputs in group]
                 searched.extend([self._search(runtime, *found) for found in encoded])
             for sentence in () if every_candidate else new:

@@ -25,6 +25,11 @@ class Layout(NamedTuple):
         """In padded batches of a size that suits the device."""
         return cls(runtime, bucket=32, max_batch_pieces=16_384) if runtime.device == "cuda" else cls(runtime)
 
+    @property
+    def batches_at_once(self) -> int:
+        """How many are encoded before any is searched. Padded batches are large, so only one is held at a time."""
+        return self.max_share if self.bucket == 1 else 1
+
     def share_out(self, work: Callable[[Sequence[Item], Runtime], None], items: Sequence[Item]) -> None:
         """Items are begun in order, so put the costliest first."""
         if len(self.lanes) < 2 or len(items) < 2:
