@@ -24,9 +24,14 @@ class EvaluationSet:
         return score(self.sources, outputs, self.references)
 
 
+def bare_prefix(prefix: StrPath) -> str:
+    """A set may also be named by its source file, or with a last dot."""
+    return str(prefix).removesuffix(".source").removesuffix(".")
+
+
 def read_set(prefix: StrPath) -> EvaluationSet:
     """Takes the source file's own name for the prefix too, since that is what a shell completes."""
-    source = Path(str(prefix).removesuffix(".source").removesuffix(".") + ".source")
+    source = Path(bare_prefix(prefix) + ".source")
     if not source.is_file():
         raise FileError(f"{source}: no such file; name a set by its prefix, as in asset/test for asset/test.source")
     name = re.compile(re.escape(source.name.removesuffix(".source")) + r"\.ref(?:\.[0-9]+)?")

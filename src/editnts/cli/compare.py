@@ -72,7 +72,9 @@ def compare(
 
 def _titled(sets: list[Path]) -> dict[str, Path]:
     """Each prefix by the end of its path, as in asset/test, or by all of it where that is another set's too."""
-    prefixes = dict.fromkeys(Path(str(path).removesuffix(".source").removesuffix(".")).resolve() for path in sets)
+    from editnts.training.evaluation import bare_prefix
+
+    prefixes = dict.fromkeys(Path(bare_prefix(path)).resolve() for path in sets)
     ends = [prefix.parts[-2:] for prefix in prefixes]
     return {
         (Path(*end) if ends.count(end) == 1 else prefix).as_posix(): prefix
